@@ -15,7 +15,7 @@ from cotf import __version__
 from cotf.cli import contrast, run
 from cotf.report.page import FIGURES, PAGE
 from cotf.report.record import RECORD
-from cotf.settings import Settings, setting
+from cotf.settings import Settings, repeatable, setting
 from cotf.simulation.files import INPUT_FILES
 from cotf.tables import kinetics, safeguard
 from cotf.tables.simulation import TRUTH
@@ -104,7 +104,7 @@ def help_of(parameter: inspect.Parameter) -> str:
 def describe(field: Field) -> Schema:
     """A setting whose default depends on the method has none here: the command fills it in."""
     choices = get_args(field.type) if get_origin(field.type) is Literal else None
-    kind = str if choices else (get_args(field.type) or (field.type,))[0]
+    kind = str if choices or repeatable(field) else (get_args(field.type) or (field.type,))[0]
     default, paper = field.metadata["defaults"].values()
     by_method = f" Default: {default}; paper: {paper}." if default != paper else ""
     schema = {

@@ -24,7 +24,10 @@ def invoke(command: Callable[..., None], outdir: str | PathLike[str], **options:
     signature.bind_partial(**options)  # so that a misspelled name is refused before any writing
     given = {name: value for name, value in options.items() if value is not None}
     kinds = {name: get_args(signature.parameters[name].annotation)[0] for name in given}
-    texts = {name: _as_text(given[name]) for name in given if kinds[name] in (str, str | None)}
+    texts: dict[str, Any] = {
+        name: ",".join(_as_texts(given[name])) for name in given if kinds[name] in (str, str | None)
+    }
+    texts |= {name: _as_texts(given[name]) for name in given if kinds[name] == list[str] | None}
     with as_files(
         {name: given[name] for name in given if kinds[name] in (Path, Path | None)}
     ) as files:
@@ -39,9 +42,9 @@ def as_files(inputs: Mapping[str, Any]) -> Iterator[dict[str, Path]]:
         yield {name: _as_file(value, Path(folder, name)) for name, value in given.items()}
 
 
-def _as_text(value: object) -> str:
+def _as_texts(value: Any) -> list[str]:
     listed = isinstance(value, Iterable) and not isinstance(value, str)
-    return ",".join(map(str, value)) if listed else str(value)  # type: ignore[call-overload]
+    return [str(part) for part in (value if listed else [value])]
 
 
 def _as_file(value: Any, stem: Path) -> Path:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cotf import __version__
-from cotf.cli.options import with_settings
+from cotf.cli.options import Command, with_settings
 from cotf.errors import InputError
 
 # Each name is a module of this package and the function in it.
@@ -47,7 +47,7 @@ def build() -> typer.Typer:
     for panel, names in PANELS.items():
         for name in names:
             command = getattr(import_module(f"cotf.cli.{name}"), name)
-            app.command(rich_help_panel=panel)(with_settings(command))
+            app.command(cls=Command, rich_help_panel=panel)(with_settings(command))
     return app
 
 

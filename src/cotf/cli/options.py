@@ -2,15 +2,17 @@
 
 import inspect
 from collections.abc import Callable
+from copy import copy
 from dataclasses import Field, fields
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from cotf.errors import InputError
-from cotf.settings import Settings, flag
+from cotf.settings import Settings, flag, repeatable
 
 
 def file_option(help: str, *names: str) -> Any:
@@ -30,6 +32,26 @@ Scanned = Annotated[Path, file_option("Folder written by `cotf scan`.")]
 Prepared = Annotated[Path, file_option("Folder written by `cotf prepare`.")]
 Chunk = Annotated[Path, file_option("One chunk of genes, written by `cotf candidates`.")]
 Calls = Annotated[Path, file_option("Folder written by `cotf call`.")]
+
+
+class Command(TyperCommand):
+    """Refuses two values for an option that takes one, of which Typer would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        keeping_all = copy(self)
+        keeping_all.params = [copy(parameter) for parameter in self.params]
+        for parameter in keeping_all.params:
+            parameter.multiple = True
+        given, _, _ = keeping_all.make_parser(ctx).parse_args(list(args))
+        for option in self.params:
+            if option.param_type_name == "option" and not option.multiple:
+                values = list(dict.fromkeys(given.get(option.name or "", ())))
+                if len(values) > 1:
+                    raise InputError(
+                        f"{option.opts[0]} is given as {values[0]!r} and as {values[1]!r}, "
+                        "but takes one value. Give it once."
+                    )
+        return super().parse_args(ctx, args)
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -74,5 +96,5 @@ def _option(field: Field) -> inspect.Parameter:
         field.name,
         inspect.Parameter.KEYWORD_ONLY,
         default=field.default,
-        annotation=Annotated[field.type, option],
+        annotation=Annotated[list[str] | None if repeatable(field) else field.type, option],
     )

@@ -4,7 +4,7 @@ The command-line options, the Nextflow parameters and the reference page derive 
 fields. They share one namespace, so a name means the same thing in every class.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, get_args, get_origin
 
 from cotf.errors import InputError
@@ -19,11 +19,21 @@ def setting(
     paper: Any = None,
     low: float | None = None,
     high: float | None = None,
+    commas: bool = False,
 ) -> Any:
-    """Declare a setting: its default, its value under ``--method paper`` and inclusive bounds."""
+    """Declare a setting: its default, its value under ``--method paper`` and inclusive bounds.
+
+    A text with `commas` lists names as ``A,B``, and may be given in several parts. Names that can
+    hold a comma, such as cell types, are declared as ``list[str] | None`` instead.
+    """
     defaults = {"cotf": default, "paper": default if paper is None else paper}
-    metadata = {"help": help, "defaults": defaults, "low": low, "high": high}
+    metadata = {"help": help, "defaults": defaults, "low": low, "high": high, "commas": commas}
     return field(default=default if paper is None else _BY_METHOD, metadata=metadata)
+
+
+def repeatable(declared: Field) -> bool:
+    """Whether the option may be given several times."""
+    return declared.metadata["commas"] or declared.type == list[str] | None
 
 
 def flag(name: str) -> str:
@@ -40,6 +50,10 @@ class Settings:
             value, about = getattr(self, declared.name), declared.metadata
             if value is _BY_METHOD:
                 value = about["defaults"][getattr(self, "method", "cotf")]
+                object.__setattr__(self, declared.name, value)
+            elif repeatable(declared):
+                parts = [value] if isinstance(value, str) else list(dict.fromkeys(value or ()))
+                value = (",".join(parts) if about["commas"] else parts) or None
                 object.__setattr__(self, declared.name, value)
             if value is None:
                 continue

@@ -8,7 +8,9 @@ from cotf.settings import Settings, setting
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings(Settings):
     key_tfs: str | None = setting(
-        None, "TFs whose top pair is wanted, as `SOX10,OLIG2`. Without it, every TF in a call."
+        None,
+        "TFs whose top pair is wanted, as `SOX10,OLIG2`. Without it, every TF in a call.",
+        commas=True,
     )
 
     @property

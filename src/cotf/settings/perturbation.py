@@ -9,9 +9,11 @@ from cotf.settings.nets import NetSettings
 @dataclass(frozen=True, kw_only=True)
 class PerturbSettings(NetSettings):
     knock_out: str | None = setting(
-        None, "TFs to knock out together, as `A,B`. Each is also knocked out alone."
+        None, "TFs to knock out together, as `A,B`. Each is also knocked out alone.", commas=True
     )
-    over_express: str | None = setting(None, "TFs to over-express in the same experiment.")
+    over_express: str | None = setting(
+        None, "TFs to over-express in the same experiment.", commas=True
+    )
     over_expression_fold: float = setting(
         4.0, "Factor on the mean amount of an over-expressed TF.", low=1, high=1000
     )
