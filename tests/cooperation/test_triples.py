@@ -5,7 +5,14 @@ import pandas as pd
 import pytest
 
 from benchmarks import triples as benchmark
-from cotf.cooperation.triples import PAIR_COLUMNS, SIGNS, TRIPLE, find_triangles, score_triples
+from cotf.cooperation.triples import (
+    PAIR_COLUMNS,
+    SIGNS,
+    TRIPLE,
+    _adaptive_q,
+    find_triangles,
+    score_triples,
+)
 from cotf.settings.triples import TripleSettings
 from tests.cooperation.cells import stateless_cells
 
@@ -37,6 +44,11 @@ def test_gates_are_called_and_imitations_are_not(rows):
     calls = rows[rows.called]
     assert calls.planted.sum() >= 0.7 * 3 * len(benchmark.GATES)
     assert (~calls.planted).mean() <= 0.15
+
+
+def test_a_call_needs_evidence_of_its_own():
+    q = _adaptive_q(np.array([1e-6] * 40 + [0.48]))
+    assert q[:40].max() < 0.1 < q[40]
 
 
 @pytest.mark.parametrize(

@@ -173,9 +173,12 @@ def _slices(gate: Gate, logs: np.ndarray, n_fixed: int) -> np.ndarray:
 
 
 def _adaptive_q(p: np.ndarray) -> np.ndarray:
-    """Q-values that allow for the share of nulls (Storey, Taylor and Siegmund 2004)."""
+    """Q-values that allow for the share of nulls (Storey, Taylor and Siegmund 2004).
+
+    None is below its p, or a row without evidence would be called for the company it keeps.
+    """
     null_share = (np.sum(p > 0.5) + 1) / (0.5 * max(len(p), 1))
-    return q_values(p) * np.where(p > 0.5, 1, np.clip(null_share, LEAST_NULL_SHARE, 1))
+    return np.maximum(q_values(p) * np.clip(null_share, LEAST_NULL_SHARE, 1), p)
 
 
 def _logic(row: pd.Series) -> str:
