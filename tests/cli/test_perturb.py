@@ -6,10 +6,11 @@ import pytest
 from benchmarks.perturbation import compare
 from cotf.cli.demo import _small_study
 from cotf.data import PAIR
-from cotf.io.results import read_result
+from cotf.io.results import read_result, write_table
 from cotf.report.page import write_page
 from cotf.report.perturbation import section
 from cotf.simulation.expression import simulate_expression
+from cotf.tables.cooperation import INTERACTIONS, PAIRS
 from cotf.tables.network import NETWORK
 from cotf.tables.perturbation import EXPERIMENTS, PERTURBATIONS
 
@@ -30,9 +31,17 @@ def test_a_double_knock_out_carries_the_runs_calls(demo, cotf, tmp_path):
     assert ranked["n_called"].sum() == len(calls)
 
     results = SimpleNamespace(validation=lambda _, table: read_result(table, tmp_path))
+    results.folders = {"perturb": tmp_path}
     results.record = {"facts": {"prepare": {"pooled": False}}}
     write_page(tmp_path, "", [section(results)])
     assert f"knock out {a} + {b}" in (tmp_path / "report.html").read_text()
+
+
+def test_without_a_call_no_experiment_is_proposed(demo, cotf, tmp_path):
+    write_table(PAIRS, read_result(PAIRS, demo).assign(n_called=0), tmp_path)
+    write_table(INTERACTIONS, read_result(INTERACTIONS, demo).assign(called=False), tmp_path)
+    assert cotf("perturb", demo, "--calls", tmp_path, "--outdir", tmp_path / "out") == 0
+    assert read_result(EXPERIMENTS, tmp_path / "out").empty
 
 
 def test_the_folders_may_be_given_apart(demo, cotf, tmp_path):

@@ -25,7 +25,7 @@ def tables(chunks, named, samples=SAMPLES, rows=None, device="cpu"):
     genes, tfs = [gene for models in chunks for gene in models.genes], chunks[0].predictors
     rows = all_pairs(genes, tfs[:4]) if rows is None else rows
     called = pd.MultiIndex.from_frame(rows).isin(CALLS)
-    rows = rows.assign(called=called, shapley=0, p=1.0 - called, q=1.0 - called)
+    rows = rows.assign(called=called, q=1.0 - called)
     pairs = rows.groupby(["tf_a", "tf_b"], as_index=False).agg(n_called=("called", "sum"))
     evidence = gather_evidence([rows[:5], rows[5:]], pairs, genes, tfs, named)
     given = (lambda: chunks), Treatments(chunks[0], samples, 4)
@@ -93,14 +93,14 @@ def test_the_spread_is_taken_across_the_nets(models):
     assert row["spread"] / row["change"] == pytest.approx(factors.std() / factors.mean(), rel=1e-3)
 
 
-def test_the_pair_that_departs_from_its_singles_ranks_first_and_called_pairs_lead(models):
+def test_the_pair_that_departs_from_its_singles_ranks_first_of_the_called(models):
     ranked = tables([models], {})[1]
     assert ranked[["tf_a", "tf_b", "targets"]][:2].to_numpy().tolist() == [
         ["TF00", "TF01", "AND"],
         ["TF00", "TF02", "SUM"],
     ]
     assert ranked["score"].iloc[0] > 0.3 > 0.05 > ranked["score"].iloc[1]
-    assert list(ranked["rank"]) == [1, 2, 3, 4, 5, 6]
+    assert list(ranked["rank"]) == [1, 2]
 
 
 def test_a_target_that_is_a_tf_passes_its_change_on_if_the_tf_may_bind_it():

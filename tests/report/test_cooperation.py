@@ -9,12 +9,13 @@ from scipy import stats
 from benchmarks.finished import Finished
 from cotf import journal
 from cotf.io.folder import step
-from cotf.io.results import read_result
+from cotf.io.results import read_result, write_table
 from cotf.report.figures import qq_points
 from cotf.report.histogram import Histogram
 from cotf.report.power import detectable_effect, times_more_cells
 from cotf.settings.linking import LinkSettings
 from cotf.statistics import q_values
+from cotf.tables.cooperation import PAIRS
 from cotf.tables.network import HIERARCHY, KEY_PAIRS, NETWORK
 
 
@@ -45,11 +46,21 @@ def test_decoy_calls_are_weighed_against_the_error_rate(report):
     assert "treat the calls with caution" in report(50, decoy_calls=6)
 
 
-def test_thin_data_get_ranked_candidates_and_empty_tables(report, reported):
+def test_a_pair_that_passes_across_its_genes_gets_a_number_of_cells(cotf, tmp_path):
+    steps = Finished(0).write(tmp_path)
+    pairs = read_result(PAIRS, steps)
+    pairs.loc[0, "q"] = 0.01
+    write_table(PAIRS, pairs, steps)
+    assert cotf("report", steps, "--outdir", steps) == 0
+    (told,) = re.findall(r"target.*?overestimated\.\s*(.*?) times the cells", prose(steps), re.S)
+    assert told.startswith(f"{pairs.tf_a[0]} with {pairs.tf_b[0]} on ")
+    assert prose(steps).count("times the cells") == 1
+
+
+def test_noise_gets_no_shortlist_and_empty_tables(report, reported):
     text = report(0)
-    assert "too thin" in text
-    assert "times as many cells" in text
-    assert "None of them is a call" in text
+    assert "No candidate stands out from chance" in text
+    assert "times the cells" not in text
     for table in (NETWORK, KEY_PAIRS, HIERARCHY):
         assert (reported(Finished(0)) / table.file).read_text() == "\t".join(table.names) + "\n"
 

@@ -13,9 +13,9 @@ from cotf.data import PAIR, ROW
 from cotf.settings.nets import NetSettings
 from cotf.tables.perturbation import EXPERIMENTS, PERTURBATIONS
 
-COLUMNS = (*ROW, "shapley", "p", "q", "called")  # of `INTERACTIONS`
+COLUMNS = (*ROW, "q", "called")  # of `INTERACTIONS`
 MOST_PAIRED = 10  # of more TFs, only the singles and the whole set are predicted
-MOST_RANKED, FEWEST_RANKED = 200, 20
+MOST_RANKED = 200
 
 # Actions on a pair's two TFs. The double knock-out is first, and so wins a tie.
 _DOUBLES = list(product([KNOCK_OUT, OVER_EXPRESS], repeat=2))
@@ -28,7 +28,7 @@ class Evidence:
     """What is needed of the calls."""
 
     pairs: pd.DataFrame  # the rows of `PAIRS` to rank
-    targets: pd.DataFrame  # their called rows of `INTERACTIONS`, or else the best one
+    targets: pd.DataFrame  # their called rows of `INTERACTIONS`
     named: pd.DataFrame  # the rows in which both TFs are to be perturbed
     sites: pd.DataFrame  # genes by TFs: the TF is in a candidate of the gene
 
@@ -40,9 +40,9 @@ def gather_evidence(
     tfs: Sequence[str],
     named: Collection[str],
 ) -> Evidence:
-    """One pass over the blocks. The pairs with most calls are ranked, and then the best by p."""
-    wanted = np.clip((pairs["n_called"] > 0).sum(), FEWEST_RANKED, MOST_RANKED)
-    pairs = pairs.sort_values("n_called", ascending=False, kind="stable").head(wanted).sort_index()
+    """One pass over the blocks. The pairs with most calls are ranked."""
+    called = pairs[pairs["n_called"] > 0].sort_values("n_called", ascending=False, kind="stable")
+    pairs = called.head(MOST_RANKED).sort_index()
     gene_index, tf_index = pd.Index(genes), pd.Index(tfs)
     is_ranked, is_named = np.zeros((len(tfs), len(tfs)), bool), tf_index.isin(named)
     is_ranked[tuple(tf_index.get_indexer(pairs[tf]) for tf in PAIR)] = True
@@ -51,12 +51,9 @@ def gather_evidence(
         gene = gene_index.get_indexer(rows["gene"])
         a, b = (tf_index.get_indexer(rows[tf]) for tf in PAIR)
         sites[gene, a] = sites[gene, b] = True
-        of_ranked.append(rows[is_ranked[a, b]])
+        of_ranked.append(rows[is_ranked[a, b] & rows["called"]])
         of_named.append(rows[is_named[a] & is_named[b]])
-    rows = pd.concat(of_ranked).sort_values(
-        ["called", "p", "shapley"], ascending=[False, True, False]
-    )
-    targets = rows[rows["called"] | ~rows.duplicated(PAIR)]
+    targets = pd.concat(of_ranked)
     return Evidence(pairs, targets, pd.concat(of_named), pd.DataFrame(sites, genes, tfs))
 
 
@@ -116,9 +113,8 @@ def rank_experiments(
         best = scores[design].droplevel("pair").sort_values(ascending=False, kind="stable")
         found = {"score": best.sum(), "targets": ",".join(best.index)}
         told.append(found | treatments.describe(actions[pair, design]))
-    table = pairs.join(pd.DataFrame(told))
-    order = np.argsort(np.where(table["n_called"] > 0, -table["score"], 1), kind="stable")
-    return table.iloc[order].assign(rank=np.arange(len(table)) + 1)
+    table = pairs.join(pd.DataFrame(told)).sort_values("score", ascending=False, kind="stable")
+    return table.assign(rank=np.arange(len(table)) + 1)
 
 
 def _score_targets(chunks: Chunks, predictor: Predictor, targets: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from cotf.report.results import Results
 from cotf.report.trust import decoy_verdict
 
 _BEST_PAIRS = 5
+_SUGGESTIVE_P = 0.05  # past it, the effect that a number of cells rests on may as well be 0
 _KINDS = {
     "synergy": "together the two do more than each accounts for",
     "redundancy": "either one does much of what both do",
@@ -81,28 +82,41 @@ def _no_call(results: Results) -> list[Block]:
         f"No pair is called on any gene at a false discovery rate of {results.fdr * 100:g}%. "
         + reading
     )
-    best, n_tested = results.digest.best, len(results.digest.p)
+    n_tested = len(results.digest.p)
     if not n_tested:
         return [lead, "No candidate could be tested. What was dropped is listed below."]
-    more = times_more_cells(best.p, n_tested, results.fdr)
     needed = detectable_effect(results.digest.effect_error.median(), n_tested, results.fdr)
-    candidates = [
-        f"{row.tf_a} with {row.tf_b} on {row.gene}: effect {shown(row.effect)}, "
-        f"p = {shown(row.p)}; it would take {times:.1f} times the cells."
-        for row, times in zip(best.itertuples(), more, strict=True)
-    ]
     return [
         lead,
         f"What this run could have found: among {count(n_tested, 'test')}, a typical pair on "
         f"a single gene is called {POWER:.0%} of the time if its effect lies {shown(needed)} "
-        "beyond independence, in log rate. A pair with many targets needs less. Four times the "
-        "cells would halve that figure; deeper sequencing helps too.",
-        f"If the best candidate is real, and as strong as measured, it would take {more[0]:.1f} "
-        "times as many cells to call it. Take that as the least, since the best of many is "
-        f"overestimated, and may be nothing: its p is {best.p.min():.1g}, and among so many tests "
-        f"chance alone can give {1 / n_tested:.1g}.",
-        "These are the best candidates. None of them is a call.",
-        Points(candidates),
+        "beyond independence, in log rate. A pair with many targets needs less.",
+        *_likeliest_targets(results, n_tested),
+    ]
+
+
+def _likeliest_targets(results: Results, n_tested: int) -> list[Block]:
+    """Only of pairs that pass across their genes: the best of many null tests looks close too."""
+    passed = results.pairs[results.pairs.q < results.fdr]
+    rows = passed[PAIR].head(_BEST_PAIRS).merge(results.digest.runners_up)
+    best = rows[rows.p < _SUGGESTIVE_P].sort_values("p").drop_duplicates(PAIR)
+    if best.empty:
+        return [
+            "No candidate stands out from chance on its gene, so none is listed, and these data "
+            "cannot say whether a larger study would find any."
+        ]
+    more = times_more_cells(best.p, n_tested, results.fdr)
+    return [
+        "These are the likeliest targets of the pairs that cooperate across their genes. None of "
+        "them is a call. Take each number of cells as the least, since the best of many effects "
+        "is overestimated.",
+        Points(
+            [
+                f"{row.tf_a} with {row.tf_b} on {row.gene}: effect {shown(row.effect)}, "
+                f"p = {shown(row.p)}; it would take {times:.1f} times the cells."
+                for row, times in zip(best.itertuples(), more, strict=True)
+            ]
+        ),
     ]
 
 

@@ -15,8 +15,9 @@ _CHANGES = ("change", "spread", "sum_of_singles", "interaction")
 
 def section(results: Results) -> Section:
     changes, ranked = (results.validation("perturb", it) for it in (PERTURBATIONS, EXPERIMENTS))
-    blocks = (_named(changes) if len(changes) else []) + (_ranked(ranked) if len(ranked) else [])
-    if blocks and results.record["facts"]["prepare"].get("pooled"):
+    taken = "perturb" in results.folders
+    blocks = (_named(changes) if len(changes) else []) + (_ranked(ranked) if taken else [])
+    if (len(changes) or len(ranked)) and results.record["facts"]["prepare"].get("pooled"):
         blocks.append(
             "The cells were shallow enough to be pooled. Noise in the TFs' counts then shrinks "
             "every predicted change, so read their signs and order, not their sizes."
@@ -55,12 +56,14 @@ def _named(changes: pd.DataFrame) -> list[Block]:
 
 
 def _ranked(ranked: pd.DataFrame) -> list[Block]:
-    called = int((ranked.n_called > 0).sum())
+    if not (n_called := (ranked.n_called > 0).sum()):
+        return ["No pair is called, so no experiment is proposed."]
+    ranked = ranked[(ranked.n_called > 0) & (ranked.score > 0)]
+    if ranked.empty:
+        return ["For no called pair do the nets predict more than the sum of its single changes."]
     told = (
-        f"For each of {count(called, 'called pair')}, this is the experiment in which the double "
-        "perturbation should depart most from the two single ones, summed over its targets."
-        if called
-        else "No pair is called, so these are only the best candidates, each with its best gene."
+        f"For {len(ranked):,} of {count(n_called, 'called pair')}, this is the experiment in which "
+        "the double perturbation should depart most from the two single ones, over its targets."
     )
     shown = ranked[["rank"]].assign(
         experiment=[_experiment(row) for row in ranked.itertuples()],

@@ -34,15 +34,15 @@ PERTURBATIONS = Table(
 
 EXPERIMENTS = Table(
     "experiments.tsv",
-    "called or leading pair, with its most telling experiment",
+    "called pair, with its most telling experiment",
     (
-        Column("rank", int, "Called pairs come first, by `score`; then the others, by their `p`."),
+        Column("rank", int, "By `score`, from the highest."),
         *PAIR,
         *_TREATED,
         Column("score", float, "Sum over `targets` of the size of `interaction` less its spread."),
         Column("n_called", int, "Genes on which the pair is called."),
         Column("q", float, "The pair's `q` in `pairs.tsv`."),
-        Column("targets", str, "Its called genes, or else its best gene; the most telling first."),
+        Column("targets", str, "Its called genes, the most telling first."),
         *_RANGE,
     ),
     ("rank",),
