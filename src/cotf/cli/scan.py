@@ -8,7 +8,9 @@ from cotf.settings.binding import ScanSettings
 
 LINKS_HELP = "Peak-to-gene links: a table, BED, Signac, ArchR, SCENIC+, Cell Ranger ARC or Cicero."
 Links = Annotated[Path, file_option(LINKS_HELP)]
-Genome = Annotated[Path, file_option("The genome's FASTA: plain, gzip or bgzip.")]
+Genome = Annotated[
+    Path, file_option("The genome as FASTA or 2bit, or a FASTA of regions named chrom:start-end.")
+]
 Motifs = Annotated[
     Path | None,
     file_option("Motifs in place of JASPAR 2022 CORE vertebrates: JASPAR, MEME, HOMER, TRANSFAC."),

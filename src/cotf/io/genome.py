@@ -1,119 +1,93 @@
-"""The DNA of peaks, from a FASTA file that may be plain, gzipped or bgzipped."""
+"""The DNA of peaks, from an assembly or from a FASTA file of the regions' own DNA."""
 
-import gzip
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
-import pysam
 
 from cotf import journal
 from cotf.errors import InputError, examples
-from cotf.io.delimited import open_text
+from cotf.io.genome_formats import chromosomes, has_index
 from cotf.io.names import chromosome_key
 from cotf.io.peaks import no_shared_chromosome
 
 # Stray peaks on scaffolds are usual. More than this share of them mean another assembly.
 MOST_MISPLACED = 0.2
-_FEW = 2
+_FEW = 2  # faulty peaks, which may be slips in the table and say nothing of the assembly
 _QUICK_BYTES = 200_000_000
 _BASE = re.compile("[ACGT]")
-
-Fetch = Callable[[int, int], str]
+_NO_CHROMOSOME = "on a chromosome that the genome lacks"
+_PAST_END = "past the chromosome's end"
 
 
 def read_sequences(path: Path, peaks: pd.DataFrame) -> pd.DataFrame:
-    """The peaks that have DNA, clipped to their chromosomes, with an upper-case `sequence`."""
-    wanted = dict(list(peaks.groupby(peaks["chrom"].map(chromosome_key))))
-    names, sequences = [], {}
-    for name, fetch in _chromosomes(path):
-        names.append(name)
-        if (here := wanted.pop(chromosome_key(name), None)) is not None:
-            for peak, start, end in zip(here["peak"], here["start"], here["end"], strict=True):
-                sequences[peak] = fetch(start, end).upper()
-    if not sequences:
+    """The peaks that have DNA, clipped to the part that is known, with an upper-case `sequence`."""
+    found, names = _fetch(path, peaks)
+    if (found["fault"] == _NO_CHROMOSOME).all():
         raise no_shared_chromosome(names, peaks["chrom"].unique(), path)
-    return _placed(peaks.assign(sequence=peaks["peak"].map(sequences)), path)
+    found = found.set_axis(peaks.index)
+    usable = found["fault"] == ""
+    _require_one_assembly(peaks["peak"], found["fault"], path)
+    for why, faulty in peaks["peak"][~usable].groupby(found["fault"][~usable].to_numpy()):
+        journal.drop("peaks", why, faulty)
+    start, end = found["start"], found["start"] + found["sequence"].str.len()
+    clipped = usable & ((start > peaks["start"]) | (end < peaks["end"]))
+    journal.drop("ends of peaks", "clipped to the DNA that the genome has", peaks["peak"][clipped])
+    return peaks.assign(start=start, end=end, sequence=found["sequence"])[usable]
 
 
 def read_bases(path: Path, places: pd.DataFrame) -> pd.Series:
     """The upper-case base at each chrom and start; empty where the genome has none."""
-    wanted = dict(list(places.groupby(places["chrom"].map(chromosome_key))))
-    bases = pd.Series("", places.index)
-    for name, fetch in _chromosomes(path) if wanted else ():
-        if (here := wanted.get(chromosome_key(name))) is not None:
-            bases[here.index] = [fetch(start, start + 1).upper() for start in here["start"]]
-    return bases
+    if places.empty:
+        return pd.Series("", places.index)
+    found, _ = _fetch(path, places.assign(end=places["start"] + 1))
+    return found["sequence"].set_axis(places.index)
 
 
 def is_quick_to_read(path: Path) -> bool:
-    return _has_fresh_index(path) or path.stat().st_size < _QUICK_BYTES
+    return has_index(path) or path.stat().st_size < _QUICK_BYTES
 
 
-def _placed(peaks: pd.DataFrame, path: Path) -> pd.DataFrame:
-    sequence = peaks["sequence"].fillna("")
-    length = sequence.str.len()
-    usable = sequence.str.contains(_BASE)
-    faults = {
-        "on a chromosome that the genome lacks": peaks["sequence"].isna(),
-        "past the chromosome's end": peaks["sequence"] == "",
-        "all N in the genome": (length > 0) & ~usable,
-    }
-    clipped = usable & (peaks["start"] + length < peaks["end"])
-    lost = (~usable).sum()
-    if lost == len(peaks) or lost > max(_FEW, MOST_MISPLACED * len(peaks)):
-        why = max(faults, key=lambda fault: faults[fault].sum())
-        raise InputError(
-            f"has no DNA for {lost:,} of the {len(peaks):,} linked peaks: "
-            f"{examples(peaks['peak'][faults[why]], 3)}, {why}. Give the assembly on which the "
-            "peaks were called, or choose some of them with --peaks.",
-            path,
-        )
-    for why, faulty in faults.items():
-        journal.drop("peaks", why, peaks["peak"][faulty])
-    journal.drop("ends of peaks", "clipped at the chromosome's end", peaks["peak"][clipped])
-    return peaks.assign(end=peaks["start"] + length)[usable]
+def _fetch(path: Path, spans: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Each span's known `start` and `sequence`, or its `fault`; and the genome's chromosomes."""
+    keys = {name: chromosome_key(name) for name in spans["chrom"].unique()}
+    wanted = spans.groupby(spans["chrom"].map(keys).to_numpy()).indices
+    starts, ends = spans["start"].tolist(), spans["end"].tolist()
+    rows, names = [(start, "", _NO_CHROMOSOME) for start in starts], []
+    with _reading(path):
+        for chromosome in chromosomes(path, set(wanted)):
+            names.append(chromosome.name)
+            absent = "in none of the file's regions" if chromosome.length is None else _PAST_END
+            for at in wanted.pop(chromosome_key(chromosome.name), ()):
+                start, bases = chromosome.fetch(starts[at], ends[at])
+                bases = bases.upper()
+                fault = "" if _BASE.search(bases) else "all N in the genome" if bases else absent
+                rows[at] = start, bases, fault
+    return pd.DataFrame(rows, columns=["start", "sequence", "fault"]), names
 
 
-def _has_fresh_index(path: Path) -> bool:
-    with open_text(path) as stream:
-        if not stream.read(1000).lstrip().startswith(">"):
-            raise InputError("does not start with '>'. Give the genome as FASTA.", path)
-        suffixes = (".fai", ".gzi") if isinstance(stream.buffer, gzip.GzipFile) else (".fai",)
-    indexes = [path.with_name(path.name + suffix) for suffix in suffixes]
-    return all(it.is_file() and it.stat().st_mtime >= path.stat().st_mtime for it in indexes)
-
-
-def _chromosomes(path: Path) -> Iterator[tuple[str, Fetch]]:
-    """Without a fresh index the file is streamed, since building one writes beside the input."""
-    fresh = _has_fresh_index(path)
-    pysam.set_verbosity(0)  # htslib would print its own lines beside the one message
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        yield from _indexed(path) if fresh else _streamed(path)
-    except (OSError, ValueError) as error:
-        cure = "Give a whole FASTA file, and delete any index that is not its own."
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        cure = "Give a whole FASTA or 2bit file, and delete any index that is not its own."
         raise InputError(f"cannot be read ({error}). {cure}", path) from error
 
 
-def _indexed(path: Path) -> Iterator[tuple[str, Fetch]]:
-    with pysam.FastaFile(str(path)) as fasta:
-        for name in fasta.references:
-            yield name, partial(_fetch, fasta, name)
-
-
-def _fetch(fasta: pysam.FastaFile, name: str, start: int, end: int) -> str:
-    length = fasta.get_reference_length(name)
-    return fasta.fetch(name, min(start, length), min(end, length))
-
-
-def _streamed(path: Path) -> Iterator[tuple[str, Fetch]]:
-    with pysam.FastxFile(str(path), persist=False) as records:
-        for record in records:
-            bases = (record.sequence or "").replace(" ", "").replace("\t", "")
-            yield record.name or "", partial(_slice, bases)
-
-
-def _slice(sequence: str, start: int, end: int) -> str:
-    return sequence[start:end]
+def _require_one_assembly(peaks: pd.Series, faults: pd.Series, path: Path) -> None:
+    """On its own assembly no peak lies past a chromosome's end, so a few of those are proof."""
+    counts = faults[faults != ""].value_counts().sort_index()
+    lost, overshoots = counts.sum(), counts.get(_PAST_END, 0) > _FEW
+    if overshoots or lost == len(peaks) or lost > max(_FEW, MOST_MISPLACED * len(peaks)):
+        why = _PAST_END if overshoots else counts.idxmax()
+        raise InputError(
+            f"has no DNA for {lost:,} of the {len(peaks):,} peaks: "
+            f"{examples(peaks[faults == why], 3)}, {why}. Give the assembly on which the "
+            "peaks were called, or choose some of them with --peaks.",
+            path,
+        )

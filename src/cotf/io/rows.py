@@ -44,7 +44,7 @@ class Row(NamedTuple):
 def open_text(path: Path) -> Iterator[TextIO]:
     """Open UTF-8 text, gzipped or not. A failure to read it, at any point, is an `InputError`."""
     try:
-        opener = gzip.open if _signature(path).startswith(_GZIP) else open
+        opener = gzip.open if signature(path).startswith(_GZIP) else open
         with opener(path, "rt", encoding="utf-8-sig") as stream:
             yield stream
     except UnicodeDecodeError as error:
@@ -55,8 +55,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 def estimate_fields(path: Path) -> float:
     """About how many numbers a text file holds, from its beginning. A small file gives 0."""
-    signature = _signature(path)
-    if signature.startswith(_WORKBOOKS) or (size := path.stat().st_size) < _BYTES_SAMPLED:
+    if signature(path).startswith(_WORKBOOKS) or (size := path.stat().st_size) < _BYTES_SAMPLED:
         return 0
     with open_text(path) as stream:
         head = stream.buffer.read(_BYTES_SAMPLED)
@@ -66,7 +65,7 @@ def estimate_fields(path: Path) -> float:
 
 def sheet_names(path: Path) -> list[str]:
     """The sheets of a workbook. A text file has none."""
-    if not _signature(path).startswith(_WORKBOOKS):
+    if not signature(path).startswith(_WORKBOOKS):
         return []
     with _open_workbook(path) as workbook:
         return workbook.sheet_names
@@ -77,13 +76,14 @@ def stream_rows(path: Path, sheet: str | None = None) -> Iterator[Row]:
 
     Without `sheet`, a workbook gives its largest one: the others are usually notes.
     """
-    workbook = _signature(path).startswith(_WORKBOOKS)
+    workbook = signature(path).startswith(_WORKBOOKS)
     for row in _sheet_rows(path, sheet) if workbook else _text_rows(path):
         if any(map(str.strip, row.fields)):
             yield row
 
 
-def _signature(path: Path) -> bytes:
+def signature(path: Path) -> bytes:
+    """The first four bytes, which tell most binary formats."""
     try:
         with path.open("rb") as stream:
             return stream.read(4)
