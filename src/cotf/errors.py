@@ -1,4 +1,4 @@
-"""The one error that a user can cure."""
+"""The errors that a user can cure."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +14,13 @@ class InputError(ValueError):
     def __init__(self, message: str, file: Path | None = None, place: str | None = None) -> None:
         where = ", ".join(str(part) for part in (file, place) if part)
         super().__init__(f"{where}: {message}" if where else message)
+
+
+class UnknownScale(InputError):
+    """The values are no counts, and no counts can be recovered from them.
+
+    Analyses that model counts cannot run. Those that take values on any scale still can.
+    """
 
 
 def examples(names: Iterable[object], most: int = 5) -> str:

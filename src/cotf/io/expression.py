@@ -70,10 +70,10 @@ def read_expression(
     columns.append(choice.condition_column or (choice.condition and "condition"))
     every_name = {*known_genes, *(symbols or ())}
     with open_matrices(path, every_name, list(filter(None, columns)), peaks) as matrices:
-        known, names, types, batches, chosen, others, layer = _select(
+        known, names, types, batches, chosen, others, layer = select_cells(
             matrices, choice, labels, path
         )
-        genes, ids, gene_of = _merge_genes(layer.features)
+        genes, ids, gene_of = merge_genes(layer.features)
         reader = Reader(layer, names, path, choice.expression_scale)
         # The check and the steps of one run ask for the same counts.
         asked = layer.name, reader.transform, *(it.tobytes() for it in (chosen, others, gene_of))
@@ -145,13 +145,13 @@ def _other_names(
     return ranked.mask(ranked.duplicated()).sort_index().fillna("").tolist()
 
 
-class _Selected(NamedTuple):
+class Selected(NamedTuple):
     known: Labels
-    names: np.ndarray
-    types: np.ndarray
-    batches: np.ndarray
-    chosen: np.ndarray
-    others: np.ndarray
+    names: np.ndarray  # of every row of the file, as are the next two
+    types: np.ndarray  # "" where unknown
+    batches: np.ndarray  # "all" if there is no batch column
+    chosen: np.ndarray  # sorted rows of the chosen cell types
+    others: np.ndarray  # those of the other types
     layer: Layer
 
 
@@ -160,7 +160,10 @@ def _labels(matrices: Matrices, labels: Path | None, path: Path) -> Labels:
     return read_labels(labels, about) if labels else Labels(about, path)
 
 
-def _select(matrices: Matrices, choice: Selection, labels: Path | None, path: Path) -> _Selected:
+def select_cells(
+    matrices: Matrices, choice: Selection, labels: Path | None, path: Path
+) -> Selected:
+    """The cells that `choice` asks for and the layer to read, whatever its scale."""
     known = _labels(matrices, labels, path)
     names = known.table.index.astype(str).to_numpy()
     types, batches = _cell_types(known, choice), _batches(known, choice)
@@ -176,11 +179,11 @@ def _select(matrices: Matrices, choice: Selection, labels: Path | None, path: Pa
     layer = _choose_layer(matrices.layers, names, chosen, choice, path)
     if not layer.features["gene"].any():
         raise InputError("holds no genes. Give the counts of RNA; peaks go to --atac.", path)
-    return _Selected(known, names, types, batches, chosen, others, layer)
+    return Selected(known, names, types, batches, chosen, others, layer)
 
 
 def _cell_types(known: Labels, choice: Selection) -> np.ndarray:
-    if choice.cell_type_column or choice.cell_type is not None or "cell_type" in known:
+    if choice.cell_type_column or choice.cell_types or "cell_type" in known:
         return known.text(choice.cell_type_column or "cell_type", "--cell-type-column")
     return np.full(len(known.table), "", dtype=object)
 
@@ -217,10 +220,11 @@ def choose_cells(
     if not len(names):
         raise InputError("holds no cells. Give a matrix of counts.", path)
     chosen, others = np.ones(len(names), bool), np.zeros(len(names), bool)
-    if choice.cell_type is not None:
+    if choice.cell_types:
         labelled = types != ""
         within = "" if choice.condition is None else f"in condition {choice.condition!r} "
-        chosen = _having(types, choice.cell_type, f"{within}of type", path)
+        of_type = [_having(types, it, f"{within}of type", path) for it in choice.cell_types]
+        chosen = np.any(of_type, axis=0)
         others = labelled & ~chosen
         journal.drop("cells", "no cell type", names[~labelled])
     journal.drop("cells", "no batch", names[chosen & (batches == "")])
@@ -251,7 +255,7 @@ def _choose_layer(
     return max(offered, key=merit) if len(offered) > 1 else offered[0]
 
 
-def _merge_genes(features: pd.DataFrame) -> tuple[list[str], list[str], np.ndarray]:
+def merge_genes(features: pd.DataFrame) -> tuple[list[str], list[str], np.ndarray]:
     """The sorted genes, their ids, and the gene of each column."""
     named = features[features["gene"] != ""]
     ids = named.sort_values(["gene", "gene_id"]).drop_duplicates("gene").set_index("gene")

@@ -35,6 +35,12 @@ class Selection(ExpressionFile):
         None, "Column of each cell's total count, for a matrix that was cut to some genes."
     )
 
+    @property
+    def cell_types(self) -> tuple[str, ...]:
+        """The chosen types; none for all cells."""
+        given = self.cell_type
+        return (given,) if isinstance(given, str) else tuple(given or ())
+
 
 @dataclass(frozen=True, kw_only=True)
 class PrepareSettings(Selection, Method):
