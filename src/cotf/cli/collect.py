@@ -8,6 +8,7 @@ import typer
 
 from cotf.cli.options import Outdir
 from cotf.cli.run import RESULTS
+from cotf.io.claims import read_record
 from cotf.io.ownership import owned
 
 
@@ -23,7 +24,7 @@ def collect(
         for folder in folders:
             whole = {"scan": "scan", "prepare": "prepared", "train": f"models/{folder.name}"}
             for step, place in whole.items():
-                if (folder / f"{step}.json").exists():
+                if read_record(folder / f"{step}.json"):
                     shutil.copytree(folder, results / place)
                     break
             else:

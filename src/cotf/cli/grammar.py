@@ -26,12 +26,11 @@ def grammar(
     from cotf.binding.grammar import best_cobinding, find_grammar
     from cotf.data import PAIR
     from cotf.io.folder import step
-    from cotf.io.follow_ups import of_same_run, spare_run
+    from cotf.io.follow_ups import of_same_run
     from cotf.io.pairs import read_pairs
     from cotf.io.results import read_coded, read_result, write_table
     from cotf.io.scanned import read_peak_dna, read_scan
 
-    spare_run("grammar", outdir, GRAMMAR, SPACINGS)
     with step("grammar", outdir, settings, {"pairs": pairs}) as folder:
         genes = read_result(GENES, prepared, ["gene", "gene_id", "tf"])
         tfs = sorted(genes["gene"][genes["tf"]])

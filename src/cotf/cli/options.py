@@ -12,6 +12,8 @@ import typer
 from typer.core import TyperCommand
 
 from cotf.errors import InputError
+from cotf.io.folder import passing_on
+from cotf.io.inheritance import inherited, inherits, settings_in
 from cotf.settings import Settings, flag, repeatable
 
 
@@ -35,7 +37,11 @@ Calls = Annotated[Path, file_option("Folder written by `cotf call`.")]
 
 
 class Command(TyperCommand):
-    """Refuses two values for an option that takes one, of which Typer would keep the last."""
+    """Refuses two values for an option that takes one, of which Typer would keep the last.
+
+    An option that is left out reaches `with_settings` as None, so that a default that was typed
+    differs from one that was not.
+    """
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         keeping_all = copy(self)
@@ -51,13 +57,16 @@ class Command(TyperCommand):
                         f"{option.opts[0]} is given as {values[0]!r} and as {values[1]!r}, "
                         "but takes one value. Give it once."
                     )
-        return super().parse_args(ctx, args)
+        rest = super().parse_args(ctx, args)
+        ctx.params |= {name: None for name in ctx.params if name not in given}
+        return rest
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Turn each parameter of a `Settings` type into one option for each of its fields.
 
-    The result takes keywords only, and fills in the defaults.
+    The result takes keywords only. For one that is missing or None it fills in the default, or in
+    a follow-up the value of the run that is read.
     """
     plain, groups = [], {}
     for name, parameter in inspect.signature(command).parameters.items():
@@ -66,30 +75,45 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         else:
             plain.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
     declared = {field.name: field for group in groups.values() for field in fields(group)}
+    step = command.__name__
+    heritable = [field for name, field in declared.items() if inherits(step, name)]
 
     @wraps(command)
     def expanded(**options: Any) -> None:
+        options = {name: value for name, value in options.items() if value is not None}
         bound = inspect.signature(expanded).bind(**options)
         bound.apply_defaults()
-        given = bound.arguments
+        # Follow-ups get the folder of `call`, but not those of the chunks that it gathered.
+        gathers = step == "call"
+        run = settings_in(_folders(options)) if heritable or gathers else {}
+        given = bound.arguments | inherited(heritable, run, options) | options
         settings = {
             name: group(**{field.name: given[field.name] for field in fields(group)})
             for name, group in groups.items()
         }
-        command(**{parameter.name: given[parameter.name] for parameter in plain}, **settings)
+        with passing_on(run if gathers else {}):
+            command(**{parameter.name: given[parameter.name] for parameter in plain}, **settings)
 
-    parameters = plain + [_option(field) for field in declared.values()]
+    parameters = plain + [_option(field, field in heritable) for field in declared.values()]
     expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
 
 
-def _option(field: Field) -> inspect.Parameter:
+def _folders(options: dict[str, Any]) -> list[Path]:
+    """Those that a command is to read."""
+    read = (value for name, value in options.items() if name != "outdir")
+    values = (it for value in read for it in (value if isinstance(value, list) else [value]))
+    return [value for value in values if isinstance(value, Path) and value.is_dir()]
+
+
+def _option(field: Field, heritable: bool) -> inspect.Parameter:
     default, paper = field.metadata["defaults"].values()
+    shown = default is not None if default == paper else f"{default}; paper: {paper}"
     option = typer.Option(
         *([] if field.type is bool else [flag(field.name)]),
         help=field.metadata["help"],
-        show_default=default is not None if default == paper else f"{default}; paper: {paper}",
+        show_default="as in the run" if heritable else shown,
         rich_help_panel="Settings",
     )
     return inspect.Parameter(

@@ -29,12 +29,11 @@ def perturb(
     from cotf.cooperation import experiments
     from cotf.cooperation.treatments import Treatments
     from cotf.io.folder import step
-    from cotf.io.follow_ups import of_same_run, spare_run
+    from cotf.io.follow_ups import of_same_run
     from cotf.io.perturbation import in_results, match_perturbed, read_all_models
     from cotf.io.prepared import read_samples
     from cotf.io.results import read_blocks, read_result, write_table
 
-    spare_run("perturb", outdir, EXPERIMENTS, PERTURBATIONS)
     with step("perturb", outdir, settings) as folder:
         prepared = prepared or in_results(models, "prepared", "--prepared")
         calls = calls or in_results(models, ".", "--calls")

@@ -7,6 +7,7 @@ import typer
 
 from cotf.cli.options import Outdir
 from cotf.errors import InputError
+from cotf.io.claims import read_record
 
 STEPS = (
     *("link", "scan", "prepare", "cobind", "candidates"),
@@ -43,7 +44,8 @@ def report(
 
 
 def _records(step: str, folders: list[Path]) -> set[Path]:
-    return {path.resolve() for folder in folders for path in folder.glob(f"{step}.json")}
+    paths = (folder / f"{step}.json" for folder in folders)
+    return {path.resolve() for path in paths if read_record(path)}
 
 
 def _written_by(step: str, folders: list[Path]) -> Path:

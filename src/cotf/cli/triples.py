@@ -16,12 +16,11 @@ def triples(
     from cotf.binding.triples import shared_peaks
     from cotf.cooperation.triples import PAIR_COLUMNS, TRIPLE, call_triples, find_triangles
     from cotf.io.folder import step
-    from cotf.io.follow_ups import of_same_run, spare_run
+    from cotf.io.follow_ups import of_same_run
     from cotf.io.prepared import read_cells, read_prepare_settings
     from cotf.io.results import read_blocks, read_result, write_table
     from cotf.io.scanned import read_scan
 
-    spare_run("triples", outdir, TRIPLES)
     with step("triples", outdir, settings) as folder:
         genes = read_result(GENES, prepared, ["gene", "gene_id", "tf", "target"])
         untested = next(read_blocks(INTERACTIONS, calls, ["p"]))["p"].isna().any()

@@ -21,12 +21,10 @@ def verdict(
 ) -> None:
     """Give each pair one verdict, with its targets, its sign and all other evidence beside it."""
     from cotf.io.folder import step
-    from cotf.io.follow_ups import spare_run
     from cotf.io.results import write_table
     from cotf.io.written import read_written
     from cotf.validation.verdicts import NEEDED, judge_pairs
 
-    spare_run("verdict", outdir, VERDICTS)
     with step("verdict", outdir, settings) as folder:
         verdicts = judge_pairs(
             lambda _, table: read_written(table, folders, table in NEEDED), settings.fdr

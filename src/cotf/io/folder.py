@@ -1,26 +1,32 @@
 """Output folders whose files appear whole or not at all."""
 
 import errno
+import filecmp
 import inspect
 import json
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ParamSpec
 
 from cotf import journal
 from cotf.errors import InputError
+from cotf.io import claims
 from cotf.io.fingerprints import fingerprint, versions
+from cotf.io.steps import STEPS, built_on, patterns
 from cotf.settings import Settings
 
 Arguments = ParamSpec("Arguments")
 
 SCRATCH = ".cotf-step-"
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_earlier_settings: ContextVar[Mapping[str, Any] | None] = ContextVar("earlier", default=None)
 
 
 class FullDisk(InputError):
@@ -28,42 +34,48 @@ class FullDisk(InputError):
 
 
 @contextmanager
-def staged(outdir: Path, inputs: Collection[Path | None] = ()) -> Iterator[Path]:
-    """A scratch folder whose entries move into `outdir` if the block succeeds, JSON files last.
+def staged(outdir: Path) -> Iterator[Path]:
+    """A scratch folder whose entries move into a work folder if the block succeeds.
 
-    An entry replaces the one of its name, unless that holds one of the `inputs`. Everything else
-    in `outdir` is left alone.
+    An entry replaces the one of its name, whoever wrote that. A user's folder needs `step`.
     """
-    with writing_to(outdir):
-        outdir.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=outdir))
-    try:
-        with needing_space(outdir):
-            (fresh := scratch / "new").mkdir()
-            (replaced := scratch / "old").mkdir()
-            yield fresh
-            entries = sorted(fresh.iterdir(), key=lambda entry: (entry.suffix == ".json", entry))
-            spare_inputs([outdir / entry.name for entry in entries], inputs)
-            _flush(fresh)
-            for entry in entries:
-                if entry.is_dir() and (outdir / entry.name).exists():
-                    (outdir / entry.name).rename(replaced / entry.name)
-                entry.replace(outdir / entry.name)
-    finally:
-        shutil.rmtree(scratch)
+    with _scratch(outdir) as fresh:
+        yield fresh
+        _flush(fresh)
+        _move(fresh, outdir, leaving=[entry.name for entry in fresh.iterdir()])
 
 
 @contextmanager
 def step(
     name: str, outdir: Path, settings: Settings, inputs: Mapping[str, Path | None] | None = None
 ) -> Iterator[Path]:
-    """Stage a step's files, and add `<name>.json`: its settings, users' inputs and journal."""
+    """Stage a step's files, and add `<name>.json`: its settings, users' inputs, journal and files.
+
+    They take the place of the step's earlier results. If those were different, the results that
+    later steps built on them leave the folder too. Nothing else there is replaced.
+    """
     inputs = inputs or {}
-    with staged(outdir, inputs.values()) as folder, journal.keeping() as kept:
+    expected = [f"{name}.json", *patterns(name, asdict(settings) | dict(inputs))]
+    with _scratch(outdir) as folder, journal.keeping() as kept:
+        _displaced(name, outdir, expected, built_on(name), inputs.values())
         yield folder
         given = {key: fingerprint(path) for key, path in inputs.items() if path}
         record = {"step": name, "settings": asdict(settings), "inputs": given, **asdict(kept)}
-        write_json(folder / f"{name}.json", record | {"versions": versions()})
+        if earlier := _earlier_settings.get():
+            record["earlier_settings"] = earlier
+        files = claims.relative(filter(Path.is_file, folder.rglob("*")), folder)
+        write_json(folder / f"{name}.json", record | {"versions": versions(), "files": files})
+        _publish(name, folder, outdir, files, inputs.values())
+
+
+@contextmanager
+def passing_on(settings: Mapping[str, Any]) -> Iterator[None]:
+    """A step inside the block also records these settings of the steps before it."""
+    token = _earlier_settings.set(settings)
+    try:
+        yield
+    finally:
+        _earlier_settings.reset(token)
 
 
 def once(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
@@ -74,7 +86,8 @@ def once(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
 
     def unless_finished(*given: Arguments.args, **named: Arguments.kwargs) -> None:
         outdir = inspect.signature(command).bind(*given, **named).arguments["outdir"]
-        if not (outdir / f"{command.__name__}.json").exists():
+        name = command.__name__
+        if not (outdir / f"{name}.json").exists() or claims.unfinished(outdir, name).exists():
             command(*given, **named)
 
     return unless_finished
@@ -105,25 +118,77 @@ def needing_space(outdir: Path) -> Iterator[None]:
         ) from error
 
 
-def spare_inputs(doomed: Iterable[Path], inputs: Collection[Path | None]) -> None:
-    """Refuse to replace a file or folder that is, or holds, an input."""
-    for entry in filter(Path.exists, doomed):
-        for path in filter(None, inputs):
-            around = [
-                path,
-                *path.parent.resolve().joinpath(path.name).parents,
-                *path.resolve().parents,
-            ]
-            if any(place.exists() and place.samefile(entry) for place in around):
-                raise InputError(
-                    f"is an input, and writing {entry} would destroy it. "
-                    "Move it, or give another --outdir.",
-                    path,
-                )
-
-
 def write_json(path: Path, content: Any) -> None:
     path.write_text(json.dumps(content, indent=2, default=lambda number: number.tolist()) + "\n")
+
+
+@contextmanager
+def _scratch(outdir: Path) -> Iterator[Path]:
+    with writing_to(outdir):
+        outdir.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=outdir))
+    try:
+        with needing_space(outdir):
+            (fresh := scratch / "new").mkdir()
+            (scratch / "old").mkdir()
+            yield fresh
+    finally:
+        shutil.rmtree(scratch)
+
+
+def _displaced(
+    name: str,
+    outdir: Path,
+    arriving: Collection[str],
+    stale: set[str],
+    inputs: Collection[Path | None],
+) -> set[str]:
+    """The paths that make way for a step's files. Refuses if any is not a step's to remove."""
+    written = {step: claims.written_by(step, outdir) for step in {*STEPS, name}}
+    gone = {name, *stale} if written[name] else set()
+    leaving = {path for step in gone for path in written[step]}
+    leaving -= {path for step in written.keys() - gone for path in written[step]}
+    doomed = claims.entries([*leaving, *arriving])
+    claims.spare_finished(outdir, doomed)
+    claims.spare_others(outdir, doomed, set().union(*written.values()), inputs)
+    return leaving
+
+
+def _publish(
+    name: str, fresh: Path, outdir: Path, files: list[str], inputs: Collection[Path | None]
+) -> None:
+    later = {step for step in built_on(name) if claims.written_by(step, outdir)}
+    stale = later if later and not _same_as_before(name, fresh, outdir, files) else set()
+    arriving = [*files, f"{name}.json"]
+    leaving = _displaced(name, outdir, arriving, stale, inputs)
+    marker = claims.unfinished(outdir, name)
+    write_json(fresh / marker.name, sorted({*leaving, *arriving}))
+    _flush(fresh)
+    (fresh / marker.name).replace(marker)
+    _move(fresh, outdir, claims.entries([*leaving, *arriving]) - {marker.name})
+    marker.unlink()
+    if stale and leaving:
+        print(
+            f"Removed from {outdir} the results that were built on the earlier `cotf {name}`. "
+            f"Run again: {', '.join(step for step in STEPS if step in stale)}.",
+            file=sys.stderr,
+        )
+
+
+def _same_as_before(name: str, fresh: Path, outdir: Path, files: list[str]) -> bool:
+    new, old = (claims.read_record(it / f"{name}.json") for it in (fresh, outdir))
+    for record in filter(None, (new, old)):
+        record["settings"].pop("threads", None)
+    return new == old and filecmp.cmpfiles(fresh, outdir, files, shallow=False)[0] == files
+
+
+def _move(fresh: Path, outdir: Path, leaving: Iterable[str]) -> None:
+    """All the old leave before any new arrives. Records are the first out and the last in."""
+    for name in sorted(leaving, key=lambda name: (not name.endswith(".json"), name)):
+        if os.path.lexists(outdir / name):
+            (outdir / name).rename(fresh.with_name("old") / name)
+    for entry in sorted(fresh.iterdir(), key=lambda entry: (entry.suffix == ".json", entry)):
+        entry.replace(outdir / entry.name)
 
 
 def _flush(folder: Path) -> None:

@@ -5,21 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from cotf.errors import InputError, examples
-from cotf.tables import Table
 
 _ROLES = {"gene": "target", "tf_a": "tf", "tf_b": "tf", "tf_c": "tf"}
-
-
-def spare_run(step: str, outdir: Path, *tables: Table) -> None:
-    """Refuse to replace a finished run's table: its report would still show the old one.
-
-    A step's own record lies beside a table only if that step wrote it there by itself.
-    """
-    if (outdir / "run.json").exists() and not (outdir / f"{step}.json").exists():
-        for path in filter(Path.exists, (outdir / table.file for table in tables)):
-            raise InputError(
-                "would be replaced, and belongs to a finished run. Give another --outdir.", path
-            )
 
 
 def of_same_run(calls: pd.DataFrame, genes: pd.DataFrame, folder: Path) -> pd.DataFrame:

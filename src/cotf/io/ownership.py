@@ -1,7 +1,8 @@
 """An output folder that may also hold a user's files, under names such as `pairs.tsv`.
 
 A command locks the folder and works in a hidden one inside it. It lists its results in a hidden
-file. The next time, it replaces or removes what is on that list, and nothing else.
+file. The next time, it replaces or removes what is on that list, with the follow-ups that were
+written beside it, and nothing else.
 """
 
 import json
@@ -13,12 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from cotf.errors import InputError
+from cotf.io import claims
 from cotf.io.fingerprints import fingerprint, work_key
-from cotf.io.folder import SCRATCH, FullDisk, needing_space, spare_inputs, write_json, writing_to
+from cotf.io.folder import SCRATCH, FullDisk, needing_space, write_json, writing_to
 from cotf.io.lock import locked
 from cotf.io.moves import discard, swap, undo
+from cotf.io.steps import FOLLOW_UPS
 
-_LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db"}
 _WORK = ".cotf-work"
 _SEALS = ("report.html", "run.json")  # first out and last in: with them, the results are whole
 
@@ -53,13 +55,14 @@ def _working(
     inputs: Collection[Path | None],
     arguments: Mapping[str, Any] | None,
 ) -> Iterator[Path]:
-    inventory = outdir / f".cotf-{command}.json"
+    inventory = claims.inventory(outdir, command)
     with needing_space(outdir), locked(outdir):
         for unfinished in outdir.glob(f"{_WORK}-*"):
             undo(unfinished)
-        _refuse_clashes(inventory, names, inputs)
+        _displaced(outdir, command, names, inputs)
         work = outdir / f"{_WORK}-{command}-{work_key(arguments or {})}"
         resumed = _open(work, arguments)
+        (work / inventory.name).unlink(missing_ok=True)  # or its steps would find it finished
         try:
             yield work
         except BaseException as error:
@@ -68,8 +71,7 @@ def _working(
             if arguments is None or (bad_input and not resumed):
                 discard([work], outdir)
             raise
-        _refuse_clashes(inventory, names, inputs)
-        _publish(work, inventory, names)
+        _publish(work, inventory, names, _displaced(outdir, command, names, inputs))
         discard(outdir.glob(f"{_WORK}-{command}-*"), outdir)
 
 
@@ -97,11 +99,10 @@ def _was_made_from(arguments: Mapping[str, Any], work: Path) -> bool:
     )
 
 
-def _publish(work: Path, inventory: Path, names: set[str]) -> None:
+def _publish(work: Path, inventory: Path, names: set[str], earlier: set[str]) -> None:
     results = [work / name for name in names if (work / name).exists()]
     contents = (path for entry in results for path in (entry, *entry.rglob("*")))
-    write_json(work / inventory.name, sorted(it.relative_to(work).as_posix() for it in contents))
-    earlier = {entry.name for entry in _earlier(inventory)}
+    write_json(work / inventory.name, claims.relative(contents, work))
     swap(
         work,
         leaving=_in_order(work.parent, inventory, earlier)[::-1],
@@ -115,28 +116,14 @@ def _in_order(folder: Path, inventory: Path, names: set[str]) -> list[str]:
     return [name for name in ordered if lexists(folder / name)]
 
 
-def _refuse_clashes(inventory: Path, names: set[str], inputs: Collection[Path | None]) -> None:
-    doomed = [*_earlier(inventory), *(inventory.with_name(name) for name in sorted(names))]
-    listed = _read_inventory(inventory)
-    spare_inputs(doomed, inputs)
-    for entry in filter(Path.exists, doomed):
-        for path in (entry, *entry.rglob("*")):
-            ours = path.relative_to(entry.parent).as_posix() in listed
-            if not ours and path.name not in _LEFT_BY_FILE_BROWSERS:
-                raise InputError(
-                    "would be replaced, and this command did not write it. "
-                    "Move it, or give another --outdir.",
-                    path,
-                )
-
-
-def _earlier(inventory: Path) -> list[Path]:
-    listed = _read_inventory(inventory)
-    return [entry for entry in sorted(inventory.parent.iterdir()) if entry.name in listed]
-
-
-def _read_inventory(path: Path) -> set[str]:
-    try:
-        return set(json.loads(path.read_bytes()))
-    except (OSError, ValueError):
-        return set()
+def _displaced(
+    outdir: Path, command: str, names: set[str], inputs: Collection[Path | None]
+) -> set[str]:
+    """The entries that make way for the results. Refuses if any is not the command's to remove."""
+    ours = claims.listed(claims.inventory(outdir, command))
+    if command in ("run", "compare"):
+        ours |= claims.written_by_steps(FOLLOW_UPS, outdir)
+    doomed = {*claims.entries(ours), *names} & {entry.name for entry in outdir.iterdir()}
+    claims.spare_finished(outdir, doomed, but=command)
+    claims.spare_others(outdir, doomed, ours, inputs)
+    return doomed
