@@ -13,6 +13,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from cotf import __version__
 from cotf.cli import contrast, run
+from cotf.io.steps import FOLLOW_UPS
 from cotf.report.page import FIGURES, PAGE
 from cotf.report.record import RECORD
 from cotf.settings import Settings, repeatable, setting
@@ -114,6 +115,8 @@ def describe(field: Field) -> Schema:
         "enum": choices,
         "minimum": field.metadata["low"],
         "maximum": field.metadata["high"],
+        "repeated": field.type == list[str] | None
+        or None,  # the pipeline keeps a list's names apart
     }
     return {key: value for key, value in schema.items() if value is not None}
 
@@ -197,6 +200,9 @@ def commands() -> Schema:
             required = [name for name, it in paths.items() if it.default is it.empty]
             listed[command] |= {"required": required, "results": sorted(PUBLISHED[command])}
     listed["simulate"]["inputs"] = INPUT_FILES
+    follow_ups = {name: step.patterns({}) for name, step in FOLLOW_UPS.items()}
+    for command in "run", "compare":
+        listed[command]["follow_ups"] = follow_ups
     return {"$comment": NOTICE, **listed}
 
 

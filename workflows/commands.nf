@@ -46,7 +46,7 @@ def option(name, value) {
     if (value instanceof Boolean) {
         return value ? "--${flag}" : "--no-${flag}"
     }
-    return "--${flag}=${quoted(value)}"
+    return (value instanceof Collection ? value : [value]).collect { one -> "--${flag}=${quoted(one)}" }.join(' ')
 }
 
 def quoted(value) {

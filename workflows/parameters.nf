@@ -11,6 +11,7 @@ def readParameters(parameters, commandLine) {
         def meant = schemas.keySet().closest(unknown.last().replace('-', '_'))
         error("--${unknown.last()} is not a parameter. ${meant ? "Did you mean --${meant.first()}?" : 'See --help.'}")
     }
+    schemas.keySet().each { name -> refuseRepeats(name, commandLine) }
     def given = schemas.collectEntries { name, schema ->
         [name, typed(asTyped(name, parameters[name], commandLine), schema, "--${name}", file('.'))]
     }
@@ -25,6 +26,14 @@ def readParameters(parameters, commandLine) {
         }
     }
     return given + [simulate: given.simulate && given.analysis in ['run', 'compare'] && !given.expression && !given.input]
+}
+
+// Nextflow would keep the last value.
+def refuseRepeats(name, commandLine) {
+    def values = commandLine.findAll("\\s--${name}(?:=|(?=\\s|\$))(.*?)(?=\\s--?[a-zA-Z]|\$)") { _all, text -> text.trim() }
+    if (values.toSet().size() > 1) {
+        error("--${name} is given more than once. Give it once, or give several names as a list in a -params-file.")
+    }
 }
 
 // The old parser reads `--cell_type 007` as 7 and `TRUE` as true. The command line still has the text.

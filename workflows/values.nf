@@ -5,6 +5,9 @@ def typed(value, schema, place, folder) {
     if (value == null || value == '') {
         return schema['default']
     }
+    if (value instanceof Collection && schema.repeated) {
+        return value.collect { name -> typed(name, schema, place, folder) }
+    }
     def text = value instanceof Collection ? value.join(',') : value.toString()
     def problem = "${place} is '${text}'."
     if (schema.type == 'boolean') {

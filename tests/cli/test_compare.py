@@ -49,7 +49,7 @@ def options(study, tmp_path_factory):
     obs["condition"].map(NAMES).rename("genotype").to_csv(folder / "labels.csv", index_label="cell")
     files = INPUT_FILES | {"labels": "labels.csv"}
     given = [part for name, file in files.items() for part in (flag(name), folder / file)]
-    return [*given, "--condition-column", "genotype", "--metacells", 100, "--threads", 1]
+    return [*given, "--condition-column", "genotype", "--threads", 1, "--metacells", 100]
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +139,7 @@ def test_a_file_of_the_user_in_a_group_is_safe(cotf, options, results, tmp_path,
     ],
 )
 def test_bad_input_is_refused_before_any_work(cotf, options, tmp_path, capsys, more, cause):
-    assert cotf("compare", *options, *more, "--outdir", tmp_path) == 2
+    given = options[:-2] if "--metacells" in more else options
+    assert cotf("compare", *given, *more, "--outdir", tmp_path) == 2
     assert cause in capsys.readouterr().err
     assert not list(tmp_path.iterdir())

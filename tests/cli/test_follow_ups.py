@@ -44,3 +44,14 @@ def test_the_calls_of_another_run_are_refused(cotf, demo, tmp_path, capsys, comm
         write_table(table, read_result(table, demo).assign(**{column: "OTHER"}), tmp_path)
     assert cotf(*line(command, demo, tmp_path), "--outdir", tmp_path) == 2
     assert "has calls on OTHER" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["network", "export", "gates"])
+def test_no_step_replaces_a_part_of_a_real_run(cotf, demo, tmp_path, capsys, command):
+    run = shutil.copytree(demo, tmp_path / "run")
+    before = {path: path.stat().st_mtime_ns for path in run.rglob("*")}
+    scanned = ["--scanned", run / "scan"] * (command == "export")
+    folders = "--prepared", run / "prepared", "--calls", run, "--outdir", run
+    assert cotf(command, *scanned, *folders) == 2
+    assert "the results of `cotf run` would then be out of date" in capsys.readouterr().err
+    assert {path: path.stat().st_mtime_ns for path in run.rglob("*")} == before

@@ -102,11 +102,11 @@ def test_a_table_that_a_rerun_does_not_write_leaves(tmp_path):
 
 @pytest.fixture
 def stepped(tmp_path):
-    for name in "cobind", "call", "umap", "gates", "verdict":
+    for name in "cobind", "call", "umap", "network", "verdict":
         take(name, tmp_path, STEPS[name].writes.split()[0])
     with owned(tmp_path, "report", ["report.html", "figures"]) as work:
         put(work, ["report.html", "figures/a.svg"], "report")
-    put(tmp_path, ["network.tsv"])
+    put(tmp_path, ["gates.tsv"])
     return tmp_path
 
 
@@ -115,9 +115,9 @@ def test_a_rerun_removes_what_was_built_on_it(stepped, capsys, change):
     take("call", stepped, "interactions.tsv", **change)
     assert held(stepped).keys() == {
         *("cobinding.tsv", "cobind.json", "interactions.tsv", "call.json"),
-        *("umap.tsv", "umap.json", "network.tsv"),
+        *("umap.tsv", "umap.json", "gates.tsv"),
     }
-    assert "Run again: gates, verdict, report." in capsys.readouterr().err
+    assert "Run again: network, verdict, report." in capsys.readouterr().err
 
 
 def test_a_rerun_with_the_same_results_removes_nothing(stepped):

@@ -10,6 +10,8 @@ import pandas as pd
 import pysam
 import pytest
 
+from cotf.io.folder import step
+from cotf.settings import Settings
 from cotf.simulation.courses import Design, simulate_tables
 from cotf.simulation.files import INPUT_FILES
 from tests.pipeline.driver import ROOT, Nextflow, files_in, tables_in
@@ -96,11 +98,14 @@ def test_resume_reruns_only_what_a_setting_touches(strict, first):
 def test_another_chunk_size_gives_the_same_tables_and_leaves_no_old_chunk(strict, first, expected):
     results = shutil.copytree(strict.folder / "first", strict.folder / "whole")
     (results / "notes.txt").write_text("mine")
+    with step("triples", results, Settings()) as folder:
+        (folder / "triples.tsv").touch()
     whole = strict.run("-profile", "test", "--chunk_size", 8, "--outdir", results, "-resume")
     assert whole.processes().count("TRAIN_CHUNKS") == 1
     assert tables_in(results) == tables_in(expected)
     assert [path.name for path in (results / "models").iterdir()] == ["0001"]
     assert (results / "notes.txt").read_text() == "mine"
+    assert not (results / "triples.json").exists()
 
 
 def test_a_sample_sheet_keeps_text_as_text_on_the_oldest_nextflow(cotf, inputs, tmp_path):

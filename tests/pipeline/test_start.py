@@ -2,6 +2,8 @@
 
 import pytest
 
+from cotf.io.folder import step
+from cotf.settings import Settings
 from tests.pipeline.driver import ROOT, Nextflow
 
 
@@ -15,6 +17,7 @@ def nextflow(tmp_path):
     [
         (["--cell-type", "B"], "is not a parameter. Did you mean --cell_type?"),
         (["--seed", "1.5"], "--seed is '1.5'. Give a whole number."),
+        (["--knock_out", "A", "--knock_out=B"], "--knock_out is given more than once."),
         (["--expression", ROOT / "README.md"], "Give --genome."),
     ],
 )
@@ -22,10 +25,16 @@ def test_a_bad_parameter_stops_the_run(nextflow, arguments, message):
     assert message in nextflow.refusal("-profile", "test", *arguments)
 
 
-def test_a_file_of_the_user_is_not_replaced(nextflow, tmp_path):
-    (tmp_path / "pairs.tsv").write_text("mine")
-    assert "pairs.tsv would be replaced" in nextflow.refusal("-profile", "test", "--outdir", ".")
-    assert (tmp_path / "pairs.tsv").read_text() == "mine"
+def test_files_of_the_user_are_not_replaced_but_a_follow_up_is(nextflow, tmp_path):
+    mine = [tmp_path / name for name in ("chip.json", "chip.tsv", "pairs.tsv")]
+    for path in mine:
+        path.write_text("mine")
+    with step("triples", tmp_path, Settings()) as folder:
+        (folder / "triples.tsv").touch()
+    message = nextflow.refusal("-profile", "test", "--outdir", ".")
+    assert "chip.tsv, " in message
+    assert "pairs.tsv would be replaced" in message
+    assert {path.read_text() for path in mine} == {"mine"}
 
 
 def test_a_stub_run_reaches_every_step_and_publishes_nothing(nextflow, tmp_path):

@@ -183,7 +183,7 @@ def test_the_papers_ablation_feeds_other_genes_to_the_saved_nets(cotf, results, 
 
 @pytest.mark.parametrize("option", ["--fdr=0", "--method=paper"])
 def test_with_no_call_the_top_candidates_are_examined(cotf, study, tmp_path, option):
-    given = [*words(study.inputs | study.evidence), *QUICK, "--max-epochs=1", "--most-cv=0"]
+    given = [*words(study.inputs | study.evidence), *QUICK[2:], "--max-epochs=1", "--most-cv=0"]
     given += ["--other-expression", study.inputs["expression"], "--outdir", tmp_path]
     assert cotf("run", *given, option, *["--fdr=1"] * ("paper" in option)) == 0
     assert "Nothing is called, so this examines the" in (tmp_path / "report.html").read_text()

@@ -62,7 +62,7 @@ FOLLOW_UPS = {
     "ablate": Step("call", "ablation.tsv"),
     "umap": Step("prepare", "umap.tsv"),
     "network": Step("call", "network.tsv key_pairs.tsv hierarchy.tsv"),
-    "verdict": Step("grammar gates eqtl chip replicate", "verdicts.tsv"),
+    "verdict": Step("network grammar gates eqtl chip replicate", "verdicts.tsv"),
     "export": Step(
         "call", "network.graphml sites.bed cotf_mqc.json", {"pair_activity": "pair_activity.h5ad"}
     ),
