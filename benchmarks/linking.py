@@ -23,15 +23,29 @@ from cotf.statistics import generator
 PEAKS_PER_GENE = 10
 SPACING = 25_000  # between peaks
 CHROMOSOMES = 5
-CONFOUNDERS = {"none": (0, 0), "depth": (0.7, 0), "depth and GC": (0.7, 0.4)}
+CONFOUNDERS: dict[str, dict] = {
+    "none": {"depth_spread": 0, "gc_bias": 0},
+    "depth": {"gc_bias": 0},
+    "depth and GC": {},
+    "those, and cell types": {"marker_share": 0.3},
+    "those, and a tenth of the counts": {"marker_share": 0.3, "thinning": 0.1},
+}
+TYPE_SHARES = (0.5, 0.3, 0.1, 0.06, 0.03, 0.01)
 
 
 def simulate(
-    cells: int, genes: int, depth_spread: float = 0.7, gc_bias: float = 0.4, seed: int = 0
+    cells: int,
+    genes: int,
+    depth_spread: float = 0.7,
+    gc_bias: float = 0.4,
+    seed: int = 0,
+    marker_share: float = 0,
+    thinning: float = 1,
 ) -> tuple[Paired, pd.DataFrame]:
     """The counts, and the pairs to test. Every second gene shares its activity with one peak.
 
-    A cell's two depths go together. Its bias towards GC-rich peaks also moves each gene.
+    A cell's two depths go together. Its bias towards GC-rich peaks also moves each gene. A
+    `marker_share` of the genes and of the peaks are seven times as high in one cell type.
     """
     random = generator(seed, "multiome")
     number = np.arange(genes * PEAKS_PER_GENE)
@@ -48,6 +62,11 @@ def simulate(
 
     gene_level, loading = random.normal(-0.7, 0.7, genes), random.normal(size=genes)
     peak_level = random.normal(-2.5, 0.7, len(peaks)) + 0.3 * richness
+    typing, n_types = generator(seed, "cell types"), len(TYPE_SHARES)
+    gene_marks, peak_marks = (
+        2 * np.eye(n_types)[:, typing.integers(n_types, size=n)] * (typing.random(n) < marker_share)
+        for n in (genes, len(peaks))
+    )
     rna, atac = [], []
     for size in map(len, np.array_split(range(cells), -(-cells // 500))):
         shared, own, bias = random.normal(size=(3, size, 1))
@@ -55,7 +74,9 @@ def simulate(
         openness = peak_level + depth_spread * (shared + own / 2) + gc_bias * bias * richness
         openness[:, planted] += activity[:, ::2]
         rate = gene_level + depth_spread * shared + gc_bias * bias * loading + activity
-        for parts, log_rate in ((rna, rate), (atac, openness)):
+        kind = typing.choice(n_types, size, p=TYPE_SHARES)
+        for parts, own_rate, marks in ((rna, rate, gene_marks), (atac, openness, peak_marks)):
+            log_rate = own_rate + marks[kind] + np.log(thinning)
             parts.append(sparse.csr_array(random.poisson(np.exp(log_rate)).astype(np.float32)))
     rna, atac = (sparse.vstack(parts, format="csr") for parts in (rna, atac))
     depth, atac_depth = (np.maximum(it.sum(axis=1, dtype=float), 1) for it in (rna, atac))
@@ -84,30 +105,24 @@ def plain_loop(paired: Paired, pairs: pd.DataFrame) -> pd.DataFrame:
             rows.append((score, (score - np.mean(null)) / np.std(null, ddof=1)))
     score, z = np.transpose(rows)
     ordered = pairs.sort_values("gene", kind="stable")
-    plain_p = 2 * stats.norm.sf(np.abs(score) * np.sqrt(cells))
-    return ordered.assign(score=score, p=2 * stats.norm.sf(np.abs(z)), plain_p=plain_p)
+    return ordered.assign(score=score, p=2 * stats.norm.sf(np.abs(z)))
 
 
 def accuracy() -> Iterator[dict[str, object]]:
+    """Ten seeds pooled."""
     for name, confounders in CONFOUNDERS.items():
-        paired, pairs = simulate(3000, 400, *confounders)
-        looped = plain_loop(paired, pairs)
-        methods = {
-            "cotf": score_pairs(paired, pairs, 0),
-            "plain loop": looped,
-            "no background": looped.assign(p=looped["plain_p"]),
-        }
-        for method, scored in methods.items():
-            null = scored["p"][~scored["planted"]]
-            linked = (scored["p"] < 0.05) & (scored["score"].abs() >= LEAST_CORRELATION)
-            yield {
-                "confounding": name,
-                "method": method,
-                "null p < 0.05": f"{np.mean(null < 0.05):.1%}",
-                "null p < 0.001": f"{np.mean(null < 0.001):.2%}",
-                "planted links found": f"{linked[scored['planted']].mean():.0%}",
-                "links false": f"{1 - scored['planted'][linked].mean():.0%}",
-            }
+        studies = (simulate(3000, 400, seed=seed, **confounders) for seed in range(10))
+        scored = pd.concat(score_pairs(paired, pairs, 0) for paired, pairs in studies)
+        null = scored["p"][~scored["planted"]]
+        row: dict[str, object] = {"confounding": name}
+        row["null p < 0.001"] = f"{np.mean(null < 0.001):.2%}"
+        for method, linked in {
+            "": scored["q"] <= 0.1,
+            " by `paper`": (scored["p"] < 0.05) & (scored["score"].abs() >= LEAST_CORRELATION),
+        }.items():
+            row[f"found{method}"] = f"{linked[scored['planted']].mean():.0%}"
+            row[f"false{method}"] = f"{(linked & ~scored['planted']).sum()} of {linked.sum()}"
+        yield row
 
 
 def speed() -> Iterator[dict[str, object]]:

@@ -111,14 +111,22 @@ def test_every_form_of_paired_counts_gives_the_same_links(link, study):
     first, *others = (link("--genome", "genome.fa", "--expression", *form) for form in forms)
     for links in others:
         pd.testing.assert_frame_equal(links, first)
-    assert len(study[1] & set(first[["peak", "gene"]].itertuples(index=False))) >= 9
+    found = set(first[["peak", "gene"]].itertuples(index=False))
+    assert len(found & study[1]) >= 6
+    assert len(found - study[1]) <= 2
 
 
 def test_only_peaks_more_open_in_the_cell_type_are_linked(link):
     options = "--genome", "genome.fa", "--expression", "both.h5mu", "--cell-type", "a"
+    options += "--method", "paper"
     specific = {f"chr1:{n * 1000}" for n in range(20)}
     assert set(link(*options)["peak"].str.partition("-")[0]) <= specific
     assert set(link(*options, "--no-specific-peaks")["peak"].str.partition("-")[0]) - specific
+
+
+def test_no_link_is_a_result_and_not_an_error(link, capsys):
+    assert link("--genome", "genome.fa", "--expression", "mtx", "--link-fdr", 0).empty
+    assert "there is no link" in capsys.readouterr().err
 
 
 def test_peaks_alone_go_to_the_nearest_gene(link):

@@ -11,6 +11,7 @@ from cotf.errors import InputError
 from cotf.io.multiome import pair_cells
 from cotf.linking import correlation
 from cotf.linking.distance import link_by_distance, pairs_to_test
+from cotf.settings.linking import LinkSettings
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +26,21 @@ def test_planted_links_are_found_and_the_rest_are_calibrated(confounded):
     assert np.mean(scored["p"][scored["planted"]] < 0.05) > 0.7
     assert np.mean(null < 0.05) == pytest.approx(0.05, abs=0.012)
     assert np.mean(null < 0.001) < 0.004
+
+
+def test_links_hold_the_false_discovery_rate_among_cell_types():
+    scored = correlation.score_pairs(*simulate(3000, 200, marker_share=0.3), 0)
+    links = scored[scored["q"] <= 0.1]
+    assert links["planted"].sum() >= 35
+    assert np.mean(~links["planted"]) < 0.2
+
+
+def test_sparse_noise_gives_links_only_by_the_papers_cut_offs():
+    paired, pairs = simulate(1500, 150, thinning=0.2)
+    order = np.random.default_rng(0).permutation(1500)
+    noise = replace(paired, rna=paired.rna[order], depth=paired.depth[order])
+    assert correlation.link_by_correlation(noise, pairs, LinkSettings()).empty
+    assert len(correlation.link_by_correlation(noise, pairs, LinkSettings(method="paper"))) > 100
 
 
 def test_neither_blocks_nor_other_pairs_change_a_score(confounded, monkeypatch):

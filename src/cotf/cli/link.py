@@ -1,5 +1,6 @@
 """`cotf link`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -58,3 +59,9 @@ def link(
             raise InputError("holds ATAC counts. Give --expression and --genome too.", counted)
         journal.note(links=len(links), linked_genes=links["gene"].nunique())
         write_table(PEAK_LINKS, links.reindex(columns=PEAK_LINKS.names), folder)
+    if links.empty:
+        print(
+            "cotf: no peak correlates with a gene beyond chance, so there is no link. "
+            "`cotf link --peaks` links by distance; give its table as --links.",
+            file=sys.stderr,
+        )

@@ -2,6 +2,8 @@
 
 The idea is that of SHARE-seq (Ma et al. 2020) and of Signac's LinkPeaks (Stuart et al. 2021).
 All pairs here share one pool of background peaks, so a block of genes needs one matrix product.
+Sparse counts and cell types give z a heavier tail than the normal, and a false discovery rate
+rests on that tail. So it is measured on decoys: peaks of the pool that lie far from the gene.
 """
 
 from itertools import combinations_with_replacement
@@ -19,12 +21,16 @@ from cotf.errors import InputError
 from cotf.expression.normalise import log_normalise
 from cotf.expression.specificity import specific_columns
 from cotf.io.multiome import LEAST_CELLS, Paired
+from cotf.linking.tails import Tails
 from cotf.settings.linking import LinkSettings
-from cotf.statistics import generator
+from cotf.statistics import generator, q_values
 
-LEAST_CORRELATION = 0.05  # as in Signac
+LEAST_CORRELATION = 0.05  # as in Signac, for `--method paper`
 MATCHED_PEAKS = 200  # likewise
 _POOL, _LEAST_POOL = 3000, 50
+_DECOYS = 1000  # for each gene: some twenty times the peaks within its reach
+# A pair's weight halves at this distance, and then falls as its inverse, like chromatin contacts.
+_NEAR = 50_000
 _GENES_IN_BLOCK = 128
 _TINY = 1e-12
 
@@ -39,30 +45,29 @@ def link_by_correlation(
         journal.drop("peaks", "not more accessible in the cell type", general)
         pairs = pairs[~pairs["peak"].isin(general)]
     tested = score_pairs(paired, pairs, settings.seed)
-    links = tested[(tested["p"] < settings.link_p) & (tested["score"].abs() >= LEAST_CORRELATION)]
+    passed = (tested["q"] <= settings.link_fdr) & (tested["p"] < settings.link_p)
+    if settings.method == "paper":
+        passed &= tested["score"].abs() >= LEAST_CORRELATION
     journal.note(paired_cells=len(paired.depth), pairs_tested=len(tested))
-    if links.empty:
-        raise InputError(
-            f"none of the {len(tested):,} pairs of a peak and a gene correlates. "
-            "Give --no-specific-peaks, a larger --link-p, or --links.",
-            paired.path,
-        )
-    return links
+    return tested[passed]
 
 
 def score_pairs(paired: Paired, pairs: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """The pairs whose peak is seen in enough cells, with their `score`, `z` and `p`."""
-    seen = np.bincount(paired.atac.indices, minlength=len(paired.peaks)) >= LEAST_CELLS
+    """The pairs whose peak is seen in enough cells, with their `score`, `z`, `p` and `q`."""
+    open_in = np.bincount(paired.atac.indices, minlength=len(paired.peaks))
+    seen = open_in >= LEAST_CELLS
     journal.drop("peaks", f"open in fewer than {LEAST_CELLS} cells", paired.peaks["peak"][~seen])
     if seen.sum() < _LEAST_POOL:
         message = f"has {seen.sum()} open peaks to use, and the background needs {_LEAST_POOL}."
         raise InputError(f"{message} Give more peaks, or --links.", paired.path)
-    pool = np.sort(generator(seed, "background").permutation(np.flatnonzero(seen))[:_POOL])
+    pool = generator(seed, "background").permutation(np.flatnonzero(seen))[:_POOL]
     pairs = pairs[pairs["peak"].isin(paired.peaks["peak"][seen])]
     pairs = pairs.sort_values(["chrom", "position", "gene", "peak"], ignore_index=True)
     peak = pd.Index(paired.peaks["peak"]).get_indexer(pairs["peak"])
     gene = pd.Index(paired.genes).get_indexer(pairs["gene"])
+    detected = np.bincount(paired.rna.indices, minlength=len(paired.genes)) / len(paired.depth)
     score, z = np.empty((2, len(pairs)))
+    tails = Tails()
     with threadpool_limits(1):
         correlations, traits = _Correlations(paired), _traits(paired)
         for chrom, rows in pairs.groupby("chrom").indices.items():
@@ -70,6 +75,7 @@ def score_pairs(paired: Paired, pairs: pd.DataFrame, seed: int) -> pd.DataFrame:
             # With one chromosome, the few peaks of the pool that act on a gene only cost power.
             others = elsewhere if len(elsewhere) >= MATCHED_PEAKS else pool
             background = _Background(traits, others)
+            decoys = others[:_DECOYS]
             block_of = pd.factorize(gene[rows])[0] // _GENES_IN_BLOCK
             for block in np.split(rows, np.flatnonzero(np.diff(block_of)) + 1):
                 peaks, row = np.unique(peak[block], return_inverse=True)
@@ -78,7 +84,13 @@ def score_pairs(paired: Paired, pairs: pd.DataFrame, seed: int) -> pd.DataFrame:
                 mean, deviation = background.expect(null, peaks, row, column)
                 score[block] = own[row, column] - mean
                 z[block] = score[block] / np.maximum(deviation, _TINY)
-    return pairs.assign(score=score, z=z, p=2 * stdtr(min(MATCHED_PEAKS, len(pool)) - 1, -abs(z)))
+                far = np.ones((len(decoys) + 1, len(genes)), bool)
+                far[pd.Index(decoys).get_indexer(peak[block]), column] = False
+                expected = np.outer(open_in[decoys], detected[genes])
+                tails.add(background.decoy_z(null)[far[:-1]], expected[far[:-1]])
+    together = open_in[peak] * detected[gene]
+    p = np.maximum(2 * stdtr(min(MATCHED_PEAKS, len(pool)) - 1, -abs(z)), tails.p(z, together))
+    return pairs.assign(score=score, z=z, p=p, q=q_values(p, 1 / (_NEAR + pairs["distance"])))
 
 
 class _Correlations:
@@ -115,17 +127,33 @@ class _Background:
         self.traits, self.tree = traits, KDTree(traits[pool])
         self.terms = _quadratic(traits[pool])
         self.solve = np.linalg.pinv(self.terms)
+        size, n_terms = self.terms.shape
+        self.widening = np.sqrt((size + n_terms) / (size - n_terms))
+        self.matched = matched = min(MATCHED_PEAKS, size - 1)
+        # Each decoy's matched peaks, without itself, as a matrix that takes their mean.
+        nearest = self.tree.query(traits[pool[:_DECOYS]], matched + 1)[1]
+        is_own = nearest == np.arange(len(nearest))[:, None]
+        nearest = np.take_along_axis(nearest, is_own.argsort(kind="stable"), 1)[:, :-1].ravel()
+        entries = np.full(len(nearest), 1 / matched, np.float32), nearest
+        starts = np.arange(0, len(nearest) + 1, matched)
+        self.mean_of_matched = csr_array((*entries, starts), (len(starts) - 1, size))
 
     def expect(
         self, null: np.ndarray, peaks: np.ndarray, row: np.ndarray, column: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """For the pairs (`peaks[row]`, `column`), from the pool's correlations with the genes."""
-        traits, (size, n_terms) = self.traits[peaks], self.terms.shape
-        slopes = self.solve @ null
-        nearest = self.tree.query(traits, min(MATCHED_PEAKS, size))[1]
+        traits, slopes = self.traits[peaks], self.solve @ null
+        nearest = self.tree.query(traits, self.matched)[1]
         left = (null - self.terms @ slopes)[nearest[row], column[:, None]]
         mean = (_quadratic(traits) @ slopes)[row, column] + left.mean(axis=1)
-        return mean, left.std(axis=1, ddof=1) * np.sqrt((size + n_terms) / (size - n_terms))
+        return mean, left.std(axis=1, ddof=1) * self.widening
+
+    def decoy_z(self, null: np.ndarray) -> np.ndarray:
+        """(decoys, genes): the pool's first peaks, scored as `expect` scores any."""
+        left = (null - self.terms @ (self.solve @ null)).astype(np.float32)
+        mean, square = self.mean_of_matched @ left, self.mean_of_matched @ left**2
+        variance = (square - mean**2) * self.matched / (self.matched - 1)
+        return (left[: len(mean)] - mean) / np.sqrt(variance.clip(_TINY))
 
 
 def _traits(paired: Paired) -> np.ndarray:

@@ -2,22 +2,25 @@
 
 from dataclasses import dataclass
 
-from cotf.settings import Seeded, setting
+from cotf.settings import Method, Seeded, setting
 
 # Distance alone is weak evidence far from a gene. The wider reach is that of Signac.
 NEAREST_REACH, TESTED_REACH = 100_000, 500_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class LinkSettings(Seeded):
+class LinkSettings(Method, Seeded):
     link_distance: int | None = setting(
         None,
         "Most bases from a peak to its gene's start: 500,000 with ATAC counts, else 100,000.",
         low=0,
         high=5_000_000,
     )
+    link_fdr: float = setting(
+        0.1, "False discovery rate of the links made by correlation.", paper=1.0, low=0, high=1
+    )
     link_p: float = setting(
-        0.05, "Two-sided p-value below which a correlation makes a link.", low=0, high=1
+        0.05, "A link's two-sided p-value must be below this too.", low=0, high=1
     )
     specific_peaks: bool = setting(
         True, "Link only the peaks that are more accessible in `--cell-type` than in other cells."

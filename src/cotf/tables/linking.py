@@ -13,7 +13,8 @@ PEAK_LINKS = Table(
             "score", float, "Their correlation, less that of matched peaks; empty if by distance."
         ),
         Column("z", float, "The score in standard deviations of the matched peaks."),
-        Column("p", float, "The two-sided p-value of that."),
+        Column("p", float, "The two-sided p-value of that, checked against distant peaks."),
+        Column("q", float, "False discovery rate over all tested pairs."),
     ),
     ("gene", "distance", "peak"),
 )
