@@ -10,7 +10,7 @@ from cotf.io.results import read_result
 from cotf.tables import safeguard as declared
 from tests.safeguard.twins import planted_scores
 
-QUICK = ("--subsamples", 20, "--search-steps", 3, "--proof-budget", 0.05)
+QUICK = {"--subsamples": 20, "--search-steps": 3, "--proof-budget": 0.05}
 PLANTED = {f"SAFE{lineage}" for lineage in range(4)}
 
 
@@ -28,7 +28,8 @@ def run(cotf, tmp_path):
             table.to_csv(tmp_path / f"{name}.csv")
             table = tmp_path / f"{name}.csv"
         outdir = tmp_path / name
-        assert cotf("safeguard", option, table, "--outdir", outdir, *QUICK, *options) == status
+        quick = [part for pair in QUICK.items() if pair[0] not in options for part in pair]
+        assert cotf("safeguard", option, table, "--outdir", outdir, *quick, *options) == status
         return outdir
 
     return safeguard
@@ -43,6 +44,7 @@ def test_the_tables_agree_with_each_other_and_with_planted_truth(run, scores):
     outdir = run("--specificity", scores, "--prove-all")
     assert always_chosen(outdir) == PLANTED
     ranking, covers = (read_result(it, outdir) for it in (declared.SAFEGUARD, declared.COVERS))
+    assert set(ranking["tf"][ranking["safeguard"]]) == PLANTED
     assert ranking["degree"].sum() == 40 * 30
     assert list(covers["subsample"]) == list(range(1, 21))
     assert covers["proven"].all()
@@ -65,6 +67,29 @@ def test_shuffled_scores_and_their_ranks_give_the_same_files(run, scores):
     ]
     for file in ("safeguard.tsv", "covers.tsv", "cell_type_groups.tsv"):
         assert len({(folder / file).read_text() for folder in folders}) == 1
+
+
+def test_a_random_network_has_safeguards_only_by_the_paper(run, scores, tmp_path, capsys):
+    (panel := tmp_path / "panel.txt").write_text("TF9\nTF10")
+    outdir = run("--specificity", scores.iloc[4:], "--panel", panel)
+    ranking = read_result(declared.SAFEGUARD, outdir)
+    assert ranking["frequency"].max() > 0.3
+    assert not ranking["safeguard"].any()
+    assert read_result(declared.CELL_TYPE_GROUPS, outdir).empty
+    for text in (outdir / "report.html").read_text(), capsys.readouterr().err:
+        assert "No TF is a safeguard" in text
+    by_paper = run("--specificity", scores.iloc[4:], "--method", "paper", name="paper")
+    assert read_result(declared.SAFEGUARD, by_paper)["safeguard"].sum() >= 10
+
+
+def test_no_single_cell_leads_a_type_of_real_marrow(run, real_data):
+    outdir = run("--expression", real_data / "blood" / "marrow_cells_vangalen.h5ad")
+    links = read_result(declared.CELL_TYPE_LINKS, outdir).query("cell_type == 'B'")
+    assert links["tf"].iloc[0] == "PAX5"
+    assert not {"NEUROD2", "SIX3"} & set(links["tf"])
+    safeguards = read_result(declared.SAFEGUARD, outdir).query("safeguard")
+    assert 1 <= len(safeguards) <= 15
+    assert safeguards["frequency"].min() > 0.1
 
 
 def test_uncovered_and_too_few_cell_types_are_reported(run, capsys):

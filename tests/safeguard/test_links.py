@@ -7,7 +7,7 @@ from scipy.spatial.distance import jensenshannon
 
 from cotf import journal
 from cotf.errors import InputError
-from cotf.io.profiles import Profiles
+from cotf.io.profiles import CellCounts, Profiles
 from cotf.safeguard.network import link_table, link_top_tfs
 from cotf.safeguard.specificity import jensen_shannon, score_specificity
 from cotf.settings.safeguard import SpecificitySettings
@@ -80,4 +80,12 @@ def test_only_a_well_expressed_tf_ranks():
     counts.loc["one_count", 0], detected.loc["one_cell", 0] = 1, 0.01
     assert jensen_shannon(levels).loc["faint", 0] == 1
     scores = score_specificity(Profiles(levels, counts, detected, {}), SpecificitySettings())
+    assert list(scores.stack().index) == [("real", 0)]
+
+
+def test_a_tf_ranks_only_where_more_cells_have_it_than_chance_gives():
+    high = pd.DataFrame([[6, 1, 0], [1, 0, 0], [4, 40, 40]], ["real", "one_cell", "by_chance"])
+    levels = pd.DataFrame([[90, 1, 1]] * 3, high.index)
+    cells = CellCounts(high, np.array([7, 100, 100]))
+    scores = score_specificity(Profiles(levels, None, None, {}, cells), SpecificitySettings())
     assert list(scores.stack().index) == [("real", 0)]

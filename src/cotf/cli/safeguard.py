@@ -81,7 +81,7 @@ def safeguard(
     from cotf.io.results import write_table
     from cotf.report.page import FIGURES, PAGE, write_page
     from cotf.report.record import RECORD, provenance, write_run_json
-    from cotf.report.safeguard import TITLE, cautions, sections
+    from cotf.report.safeguard import TITLE, cautions, sections, why_none
 
     names = [table.file for table in declared.TABLES] + [PAGE, FIGURES, RECORD]
     with owned(outdir, "safeguard", names, files.values()) as folder:
@@ -95,6 +95,8 @@ def safeguard(
         write_page(folder, TITLE, [*sections(network, results, warnings), provenance(record)])
     for caution in warnings:
         print(f"cotf: warning: {caution}", file=sys.stderr)
+    if not results[declared.SAFEGUARD]["safeguard"].any():
+        print(f"cotf: {why_none(network)}", file=sys.stderr)
 
 
 def _check_options(files: Mapping[str, Path]) -> None:
@@ -108,48 +110,77 @@ def _check_options(files: Mapping[str, Path]) -> None:
 def _analyse(
     files: Mapping[str, Path], settings: SafeguardSettings
 ) -> tuple["Network", dict[Table, "pd.DataFrame"]]:
+    from cotf import journal
     from cotf.cli.safeguard_lists import read_follow_ups
+    from cotf.safeguard.chance import recur, share_tfs
     from cotf.safeguard.consensus import find_consensus
     from cotf.safeguard.covers import cover_table, rank_tfs
     from cotf.safeguard.groups import group_cell_types, safeguard_links
-    from cotf.safeguard.network import link_table, link_top_tfs
+    from cotf.safeguard.network import FEWEST_CELL_TYPES, Network, link_table, link_top_tfs
 
-    scores = _read_scores(files, settings)
+    scores, n_tfs = _read_scores(files, settings)
+    if "expression" in files and scores.notna().any().sum() < FEWEST_CELL_TYPES <= scores.shape[1]:
+        return Network.empty(scores), _nothing_found(scores)
     network = link_top_tfs(
         scores, settings, next(files[name] for name in _SOURCES if name in files)
     )
     follow_ups = read_follow_ups(files, network, settings)  # a bad list should not wait for covers
-    covers = _cover(network, settings)
+    covers, links = _cover(network, settings), link_table(network, scores)
     ranking = rank_tfs(network, covers, settings.n_safeguards)
-    linked = safeguard_links(network, ranking)
-    results = {
+    if settings.method != "paper":
+        journal.note(shared_beyond_chance=(shared := share_tfs(links, n_tfs, settings.seed)))
+        ranking["safeguard"] &= recur(ranking, len(covers), len(network.cell_types)) & shared
+    results = _nothing_found(scores) | {
         declared.SAFEGUARD: ranking,
         declared.COVERS: cover_table(network, covers),
-        declared.CELL_TYPE_LINKS: link_table(network, scores),
-        declared.CELL_TYPE_GROUPS: group_cell_types(linked, settings.cell_type_groups),
+        declared.CELL_TYPE_LINKS: links,
     }
+    if not ranking["safeguard"].any():
+        asked = [table.file for table in follow_ups] + [
+            declared.CONSENSUS.file
+        ] * settings.consensus
+        journal.drop("follow-ups", "no TF is a safeguard", asked)
+        return network, results
+    linked = safeguard_links(network, ranking)
+    results[declared.CELL_TYPE_GROUPS] = group_cell_types(linked, settings.cell_type_groups)
     if settings.consensus:
         results[declared.CONSENSUS] = find_consensus(network, covers, settings)
     return network, results | {table: follow(ranking) for table, follow in follow_ups.items()}
 
 
-def _read_scores(files: Mapping[str, Path], settings: SafeguardSettings) -> "pd.DataFrame":
+def _nothing_found(scores: "pd.DataFrame") -> dict[Table, "pd.DataFrame"]:
+    import pandas as pd
+
+    ranking = pd.DataFrame({"tf": sorted(scores.index), "frequency": 0.0, "degree": 0})
+    empty = declared.COVERS, declared.CELL_TYPE_LINKS, declared.CELL_TYPE_GROUPS
+    return {declared.SAFEGUARD: ranking.assign(rank=ranking.index + 1, safeguard=False)} | {
+        table: pd.DataFrame(columns=table.names) for table in empty
+    }
+
+
+def _read_scores(
+    files: Mapping[str, Path], settings: SafeguardSettings
+) -> tuple["pd.DataFrame", int]:
+    """The scores, and the number of TFs that could have led a cell type."""
     from cotf.io.specificity import jaspar_tfs, read_ranks, read_specificity
 
-    if "ranks" in files:
-        return read_ranks(files["ranks"], settings.top_tfs)
-    if "specificity" in files:
-        return read_specificity(files["specificity"])
+    if "expression" not in files:
+        ranks = files.get("ranks")
+        scores = (
+            read_ranks(ranks, settings.top_tfs) if ranks else read_specificity(files["specificity"])
+        )
+        return scores, scores.notna().any(axis="columns").sum()
 
     from cotf import journal
     from cotf.io.gene_lists import read_names
     from cotf.io.profiles import read_profiles
-    from cotf.safeguard.specificity import score_specificity
+    from cotf.safeguard.specificity import score_specificity, well_expressed
 
     tfs = read_names(files["tfs"]) if "tfs" in files else jaspar_tfs()
     profiles = read_profiles(files["expression"], settings, tfs, files.get("labels"))
     journal.drop("TFs", "not in the expression file", set(tfs) - set(profiles.spelling))
-    return score_specificity(profiles, settings)
+    n_tfs = well_expressed(profiles, settings).any(axis="columns").sum()
+    return score_specificity(profiles, settings), n_tfs
 
 
 def _cover(network: "Network", settings: SafeguardSettings) -> list["Cover"]:

@@ -19,7 +19,15 @@ from cotf.settings.expression import ExpressionFile
 
 _BARCODE = r".*[ACGT]{12}"
 _TRANSCRIPTOME = 5000  # genes: enough for a column's total to measure depth, not biology
+# Rows that are this deep, and this few to a type, are bulk samples or pools and not cells.
+_BULK_DEPTH, _BULK_REPLICATES = 100_000, 10
 _RESOLUTION = 1e-9  # so fine that rounding a table's values to it changes nothing
+
+
+@dataclass(frozen=True)
+class CellCounts:
+    high: pd.DataFrame  # genes by cell types: the cells in which the gene is above its mean level
+    sizes: np.ndarray  # all cells of each type
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Profiles:
     counts: pd.DataFrame | None  # the counts behind each level, where known
     detected: pd.DataFrame | None  # the share of cells with any, where there are cells
     spelling: Mapping[str, str]  # of each gene that was sought and found
+    cells: CellCounts | None = None  # where the levels come from single cells
 
 
 def read_profiles(
@@ -64,12 +73,19 @@ def _pooled(expression: Expression, genes: Collection[str]) -> Profiles:
     spelling = _spelling(genes, expression.genes, expression.ids, expression.path)
     kept = sorted(set(spelling.values()))
     sums = np.zeros((2, len(cell_types), len(kept)))
-    for rows, block in expression.counts.blocks(pd.Index(expression.genes).get_indexer(kept)):
+    columns = pd.Index(expression.genes).get_indexer(kept)
+    for rows, block in expression.counts.blocks(columns):
         sums += [(pool[:, rows] @ values).toarray() for values in (block, block > 0)]
     summed, seen = (pd.DataFrame(values.T, kept, cell_types) for values in sums)
     journal.note(cell_types_named_by="the cells' labels")
-    levels = summed * 1e6 / (pool @ expression.depth)
-    return Profiles(levels, summed, seen / np.bincount(codes), spelling)
+    depths, sizes, cells = pool @ expression.depth, np.bincount(codes), None
+    if np.median(expression.depth) < _BULK_DEPTH or np.median(sizes) >= _BULK_REPLICATES:
+        mean, high = sums[0].sum(axis=0) / depths.sum(), np.zeros(sums[0].shape)
+        for rows, block in expression.counts.blocks(columns):
+            above = block.toarray() > np.outer(expression.depth[rows], mean)
+            high += pool[:, rows] @ above
+        cells = CellCounts(pd.DataFrame(high.T, kept, cell_types), sizes)
+    return Profiles(summed * 1e6 / depths, summed, seen / sizes, spelling, cells)
 
 
 def _tabulated(

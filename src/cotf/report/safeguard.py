@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from cotf.errors import examples
 from cotf.report.page import BLUE, GREY, Block, Lead, Listing, Numbers, Plot, Section, count
 from cotf.safeguard.groups import home_groups, safeguard_links
-from cotf.safeguard.network import Network
+from cotf.safeguard.network import FEWEST_CELL_TYPES, Network
 from cotf.tables import Table
 from cotf.tables import safeguard as declared
 
@@ -56,11 +56,11 @@ def cautions(network: Network, facts: Mapping[str, Any]) -> list[str]:
             f"The table's values were taken for logarithms ({facts['transform']}) and undone. "
             "If they are not, or have another base, give --expression-scale."
         )
-    if network.is_thin:
+    if network.is_thin and len(network.cell_types):
         found.append(
             f"Too few cell types ({len(network.cell_types)}) for frequencies to mean much: the "
-            "subsamples repeat, and a cover can be one broadly expressed TF. Read the ranking as "
-            "a description of these cell types, or give finer or more types."
+            "subsamples repeat. Read the ranking as a description of these cell types, or give "
+            "finer or more types."
         )
     if network.uncovered:
         found.append(
@@ -70,7 +70,22 @@ def cautions(network: Network, facts: Mapping[str, Any]) -> list[str]:
     return found
 
 
+def why_none(network: Network) -> str:
+    if not len(network.cell_types):
+        return (
+            f"No TF is a safeguard: fewer than {FEWEST_CELL_TYPES} cell types have a TF that is "
+            "raised in them beyond chance, so there is nothing to cover."
+        )
+    return (
+        f"No TF is a safeguard: among these {len(network.cell_types):,} cell types, none recurs "
+        "beyond chance. Even a random network has a smallest cover, so the frequencies in "
+        f"{declared.SAFEGUARD.file} name no candidate."
+    )
+
+
 def sections(network: Network, results: Results, warnings: Sequence[str]) -> list[Section]:
+    if not results[declared.SAFEGUARD]["safeguard"].any():
+        return [Section("Findings", [Lead(why_none(network)), *warnings])]
     found = [_findings(network, results, warnings), _covers(results), _groups(network, results)]
     if declared.CONSENSUS in results:
         found.append(_consensus(results[declared.CONSENSUS]))
@@ -129,7 +144,7 @@ def _groups(network: Network, results: Results) -> Section:
         signature=("signature", "first"),
         examples=("cell_type", partial(examples, most=3)),
     )
-    linked = safeguard_links(network, results[declared.SAFEGUARD].head(_MOST_DRAWN))
+    linked = safeguard_links(network, results[declared.SAFEGUARD]).iloc[:, :_MOST_DRAWN]
     linked = linked.loc[groups["cell_type"]].set_axis(groups["group"])
     tfs = home_groups(linked, groups["group"].to_numpy()).sort_values(kind="stable").index
     plot = Plot(

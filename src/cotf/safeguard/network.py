@@ -25,6 +25,11 @@ class Network:
     cell_types: np.ndarray
     uncovered: list[str]  # cell types with no link, which take no further part
 
+    @classmethod
+    def empty(cls, scores: pd.DataFrame) -> "Network":
+        tfs, no_types = np.sort(scores.index), np.array([], object)
+        return cls(np.zeros((len(tfs), 0), bool), tfs, no_types, sorted(scores.columns))
+
     @property
     def degrees(self) -> np.ndarray:
         return self.links.sum(axis=1)

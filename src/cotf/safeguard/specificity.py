@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 
 from cotf import journal
-from cotf.io.profiles import Profiles
+from cotf.io.profiles import CellCounts, Profiles
 from cotf.settings.safeguard import SpecificitySettings
+from cotf.statistics import q_values
 
 FEWEST_COUNTS = 5
+FEWEST_CELLS = 3  # one or two can be doublets, or have the wrong label
+LINK_FDR = 0.05  # a false link can decide a cover, so this is stricter than that of a call
 # Where few TFs are expressed, one that is even everywhere would fill the ranks and cover all.
 LEAST_ENRICHMENT = 1.2
 
@@ -15,10 +18,12 @@ LEAST_ENRICHMENT = 1.2
 def score_specificity(profiles: Profiles, settings: SpecificitySettings) -> pd.DataFrame:
     """(tfs, cell types): the specificity where the TF is well expressed, and NaN elsewhere."""
     levels = profiles.levels
-    able = _well_expressed(profiles, settings)
+    able = well_expressed(profiles, settings)
     able &= levels.ge(LEAST_ENRICHMENT * levels.mean(axis="columns"), axis="index")
+    if profiles.cells:
+        able &= _raised_in_many_cells(profiles.cells)
     unable = levels.index[~able.any(axis="columns")]
-    journal.drop("TFs", "nowhere both well expressed and above their own mean", unable)
+    journal.drop("TFs", "nowhere both well expressed and clearly above their own mean", unable)
     return jensen_shannon(levels).where(able)
 
 
@@ -34,7 +39,20 @@ def jensen_shannon(levels: pd.DataFrame) -> pd.DataFrame:
     return 1 - np.sqrt(divergence.clip(lower=0))
 
 
-def _well_expressed(profiles: Profiles, settings: SpecificitySettings) -> pd.DataFrame:
+def _raised_in_many_cells(cells: CellCounts) -> pd.DataFrame:
+    """Whether more of a type's cells have the TF above its mean than shuffled labels would give."""
+    from scipy.stats import hypergeom  # slow to import, and only cells need it
+
+    high = cells.high.to_numpy()
+    in_all = high.sum(axis=1, keepdims=True)
+    tf, cell_type = np.nonzero(high > in_all * cells.sizes / cells.sizes.sum())
+    p = np.ones(high.shape)
+    counted = high[tf, cell_type] - 1, cells.sizes.sum(), in_all[tf, 0], cells.sizes[cell_type]
+    p[tf, cell_type] = hypergeom.sf(*counted)
+    return (cells.high >= FEWEST_CELLS) & (q_values(p) < LINK_FDR)
+
+
+def well_expressed(profiles: Profiles, settings: SpecificitySettings) -> pd.DataFrame:
     """The floor is relative, so it means the same for counts, TPM or a table of TFs alone."""
     levels = profiles.levels
     typical = levels.where(levels > 0).mean(axis="index")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cotf.settings import Seeded, Threaded, setting
+from cotf.settings import Method, Seeded, Threaded, setting
 from cotf.settings.expression import ExpressionFile
 
 
@@ -42,7 +42,9 @@ class CoverSettings(Seeded, Threaded):
 
 @dataclass(frozen=True, kw_only=True)
 class FollowUpSettings(Seeded):
-    n_safeguards: int = setting(30, "How many of the most frequent TFs are safeguards.", low=1)
+    n_safeguards: int = setting(
+        30, "At most this many of the most frequent TFs are safeguards.", low=1
+    )
     cell_type_groups: int = setting(9, "Groups into which the cell types are clustered.", low=1)
     null_draws: int = setting(
         10_000, "Random draws behind each permutation p-value.", low=100, high=100_000
@@ -50,5 +52,5 @@ class FollowUpSettings(Seeded):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SafeguardSettings(FollowUpSettings, CoverSettings, SpecificitySettings):
+class SafeguardSettings(FollowUpSettings, CoverSettings, SpecificitySettings, Method):
     pass

@@ -14,7 +14,7 @@ SAFEGUARD = Table(
         Column("frequency", float, "Share of the subsamples whose cover holds the TF."),
         Column("degree", int, "Cell types that it is linked to."),
         Column("rank", int, "By `frequency`, then `degree`, then name."),
-        Column("safeguard", bool, "Among the first `--n-safeguards`, and in some cover."),
+        Column("safeguard", bool, "Among the first `--n-safeguards`, and recurs beyond chance."),
     ),
     ("rank",),
 )
