@@ -89,15 +89,47 @@ def test_the_papers_method_scores_every_logic(cotf, files, tmp_path):
     assert len(table(tmp_path, "confidences.tsv").query("logic != 'none'")) == 30 * 6
 
 
-def test_cells_along_a_pseudotime(cotf, files, truth, tmp_path):
-    random = generator(0)
-    levels = pd.read_csv(files / "expression.csv", index_col=0).T
-    time = random.integers(0, 48, 1000)
-    cells = pd.DataFrame(random.poisson(levels.iloc[time] / 20), columns=levels.columns)
-    cells.assign(pseudotime=(time + 0.1 * random.random(1000)) / 48).to_csv(tmp_path / "cells.csv")
-    inputs = "--expression", tmp_path / "cells.csv", "--binding", files / "binding.tsv"
-    assert cotf("logictrn", *inputs, "--pseudotime-column", "pseudotime", "--outdir", tmp_path) == 0
-    assert (table(tmp_path)[KEY] == truth[KEY]).all(axis=1).mean() >= 0.8
+@pytest.fixture
+def on_cells(cotf, files, tmp_path):
+    """Run on cells that read the courses as counts. G00000 has one count, and G00001 is flat."""
+
+    def logics(shuffled):
+        random = generator(0)
+        levels = pd.read_csv(files / "expression.csv", index_col=0).T
+        time = random.integers(0, 48, 1000)
+        cells = pd.DataFrame(random.poisson(levels.iloc[time] / 20), columns=levels.columns)
+        cells = cells.assign(G00000=1 * (cells.index == 0), G00001=random.poisson(5, 1000))
+        time = ((random.permutation(time) if shuffled else time) + 0.1 * random.random(1000)) / 48
+        cells.assign(pseudotime=time).to_csv(tmp_path / "cells.csv")
+        inputs = "--expression", tmp_path / "cells.csv", "--binding", files / "binding.tsv"
+        options = "--pseudotime-column", "pseudotime", "--outdir", tmp_path
+        assert cotf("logictrn", *inputs, *options) == 0
+        return table(tmp_path)
+
+    return logics
+
+
+def test_cells_along_a_pseudotime(on_cells, truth):
+    logics = on_cells(shuffled=False)
+    assert list(logics["verdict"][:2]) == ["uninformative"] * 2
+    assert (logics[KEY] == truth[KEY])[2:].all(axis=1).mean() >= 0.8
+
+
+def test_cells_in_a_shuffled_order_name_nothing(on_cells, tmp_path):
+    assert set(on_cells(shuffled=True)["logic"]) == {"none"}
+    assert "no logic is named" in (tmp_path / "report.html").read_text()
+
+
+def test_samples_in_a_shuffled_order_name_nothing(cotf, files, tmp_path):
+    levels = pd.read_csv(files / "expression.csv", index_col=0)
+    levels.set_axis(generator(0).permutation(levels.columns), axis=1).to_csv(tmp_path / "e.csv")
+    inputs = "--expression", tmp_path / "e.csv", *planning(files)[2:], *extras(files)
+    assert cotf("logictrn", *inputs, "--outdir", tmp_path) == 0
+    assert (
+        set(table(tmp_path)["logic"])
+        == set(table(tmp_path, "stage_logics.tsv")["logic"])
+        == {"none"}
+    )
 
 
 def test_the_authors_workbooks(cotf, real_data, tmp_path):
@@ -114,7 +146,12 @@ def test_the_authors_workbooks(cotf, real_data, tmp_path):
         json.loads((tmp_path / "run.json").read_text())["facts"]["logictrn-plan"]["scale"] == "log2"
     )
     # Learnt priors must not make a poor fit a sure one.
-    assert np.min(logics.query("verdict == 'clear'")["r2"]) > 0.3
+    clear = logics.query("verdict == 'clear'")
+    assert np.min(clear["r2"]) > 0.3
+    edges = table(tmp_path, "logic_network.tsv").query("target_type in ('gene', 'tf')")
+    assert (
+        set(edges["target"]) == set(table(tmp_path, "knock_outs.tsv")["gene"]) == set(clear["gene"])
+    )
 
 
 def test_occupancy_given_directly(cotf, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from cotf.errors import InputError
-from cotf.io.courses import read_courses
+from cotf.io.courses import from_signals, read_courses
 from cotf.io.gene_sets import read_gene_sets
 from cotf.io.pseudotime import read_pseudotime
 from cotf.io.results import write_table
@@ -119,6 +119,18 @@ def test_a_scan_gives_the_sites_in_linked_peaks(tmp_path):
         LINKS, pd.DataFrame({"peak": list("pqq"), "gene": list("xxy"), "score": 1}), tmp_path
     )
     assert read_signals(tmp_path).to_numpy().tolist() == [["x", "A", 3], ["y", "A", 1]]
+
+
+def test_a_scans_regulators_have_rare_sites_and_move():
+    genes = pd.DataFrame([[1, 2, 3, 4, 5]] * 20, [f"g{at:02}" for at in range(20)])
+    tfs = pd.DataFrame([[1, 4, 9, 4, 1]] * 2 + [[9, 9, 9, 9, 9.1]], ["EVERYWHERE", "RARE", "FLAT"])
+    sites = [(gene, "EVERYWHERE", 30) for gene in genes.index] + [
+        ("g00", "RARE", 1),
+        ("g00", "FLAT", 2),
+    ]
+    sites = pd.DataFrame(sites, columns=["gene", "tf", "signal"])
+    for are_sites, first in {True: "RARE", False: "EVERYWHERE"}.items():
+        assert from_signals(genes, tfs, sites, 1, are_sites).edges["tf"][0] == first
 
 
 def test_counts_are_pooled_along_pseudotime_and_freed_of_depth(tmp_path):

@@ -248,3 +248,16 @@ def test_the_call_is_the_likeliest_logic_even_if_that_is_a_doubtful_none():
     logics, highest = found[LOGICS], found[CONFIDENCES].groupby("gene")["confidence"].max()
     assert logics["confidence"].tolist() == highest.tolist()
     assert set(logics.query("logic == 'none' and confidence < 0.5")["verdict"]) == {"ambiguous"}
+
+
+def test_no_logic_is_named_whose_curve_misses_the_course():
+    """Sparse counts have many zeros, which a curve can fit while it misses all other values."""
+    random, times = generator(0), np.arange(48.0)
+    rates = np.exp(2 * np.sin(times / 9 + random.uniform(0, 6, (66, 1))))
+    names = [*"ABCDEF", *(f"g{at:02}" for at in range(60))]
+    counts = pd.DataFrame(100.0 * random.poisson(0.08 * rates), names, times)
+    binding = pd.DataFrame([(tf, gene, 1) for tf in names[:6] for gene in names[6:]])
+    binding.columns = ["tf", "gene", "signal"]
+    logics = analyse(from_signals(counts[6:], counts[:6], binding, 6))[LOGICS]
+    assert (logics["r2"] < 0).sum() >= 5
+    assert set(logics["logic"][logics["r2"] < 0.05]) == {"none"}

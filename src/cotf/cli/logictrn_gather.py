@@ -47,10 +47,12 @@ def logictrn_gather(
             study, planning = read_study(planned)
             genes, tfs = study.courses.genes, set(study.courses.edges["tf"])
             found = dict(read_fits(fits, planned, genes))
-            logics, stages = found[declared.LOGICS], found.pop(declared.STAGE_LOGICS)
+            logics = summaries.settled(found[declared.LOGICS], planning.method)
+            stages = found.pop(declared.STAGE_LOGICS)
             found[declared.LOGIC_NETWORK] = summaries.logic_network(logics, tfs)
             if planning.stages:
                 found[declared.STAGE_LOGICS] = stages
+                stages = summaries.settled(stages, planning.method)
                 found[declared.STAGE_NETWORKS] = summaries.stage_networks(stages, tfs)
             if gene_sets:
                 sets = read_gene_sets(gene_sets, genes)

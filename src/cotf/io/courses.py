@@ -31,6 +31,7 @@ def read_courses(
     if occupancy:
         genes = _read_expression(expression, settings, ())[0]
         courses = _from_occupancy(genes, occupancy, settings.max_regulators)
+        joins = not courses.edges.empty
     else:
         signals = read_signals(source)
         genes, tfs = _read_expression(expression, settings, signals["gene"].unique())
@@ -39,8 +40,10 @@ def read_courses(
         # A TF's row is there to give its level. It is a target only if something binds it.
         regulators_only = set(signals["tf"]) - set(signals["gene"]) if tfs is genes else set()
         targets = genes[~genes.index.isin(regulators_only)]
-        courses = from_signals(targets, tfs, signals, settings.max_regulators)
-    if courses.edges.empty:
+        courses = from_signals(targets, tfs, signals, settings.max_regulators, source.is_dir())
+        named = signals["tf"].isin(tfs.index) & signals["gene"].isin(targets.index)
+        joins = (signals["signal"][named] > 0).any()
+    if not joins:
         message = f"binds no gene of {expression.name} by a TF with a level there. Check the names."
         raise InputError(message, source)
     journal.note(
@@ -53,7 +56,11 @@ def read_courses(
 
 
 def from_signals(
-    genes: pd.DataFrame, tfs: pd.DataFrame, signals: pd.DataFrame, most: int
+    genes: pd.DataFrame,
+    tfs: pd.DataFrame,
+    signals: pd.DataFrame,
+    most: int,
+    are_sites: bool = False,
 ) -> Courses:
     """Join two tables of names by times to the `tf`, `gene` and `signal` of each peak.
 
@@ -67,11 +74,29 @@ def from_signals(
     regulators = tfs[tfs.index.isin(sums["tf"])].sort_index()
     # `A NOT B` and `A OR B` are the curve of `A` where B is absent, and would take its confidence.
     absent = (regulators.fillna(0) == 0).all(axis=1)
-    journal.drop("TFs", "never expressed", regulators.index[absent])
+    journal.drop("TFs", "never expressed, or without a course", regulators.index[absent])
     regulators = regulators[~absent]
     edges = sums[sums["tf"].isin(regulators.index) & sums["gene"].isin(genes.index)]
     edges = edges.assign(profile=regulators.index.get_indexer(edges["tf"]))
+    edges["merit"] = edges["affinity"]
+    if are_sites:
+        edges["merit"] = _rarity(sums)[edges.index] * edges["tf"].map(_change(regulators))
     return _courses(genes, edges, regulators, most, given_occupancy=False)
+
+
+def _rarity(sites: pd.DataFrame) -> pd.Series:
+    """Minus the log of the share of genes in which the TF holds as large a part of all sites.
+
+    A raw count favours the motifs that match everywhere, such as those of runs of A.
+    """
+    part = sites["signal"] / sites.groupby("gene")["signal"].transform("sum")
+    as_large = part.groupby(sites["tf"]).rank(method="max", ascending=False)
+    return -np.log(as_large / (sites["gene"].nunique() + 1))
+
+
+def _change(levels: pd.DataFrame) -> pd.Series:
+    """How far each TF moves, as a rank from 0 to 1. The root evens out the noise of counts."""
+    return levels.clip(lower=0).pow(0.5).std(axis=1).rank(pct=True)
 
 
 def _from_occupancy(genes: pd.DataFrame, path: Path, most: int) -> Courses:
@@ -93,7 +118,9 @@ def _from_occupancy(genes: pd.DataFrame, path: Path, most: int) -> Courses:
     if (again := edges.duplicated(["gene", "tf"])).any():
         place = f"line {matrix.lines[edges['profile'][again].iloc[0]]}"
         raise InputError("repeats a TF. Give a row for each `tf` and `gene`.", path, place)
-    edges = edges[edges["gene"].isin(genes.index) & (edges["affinity"] > 0)]
+    edges = edges[edges["gene"].isin(genes.index) & (edges["affinity"] > 0)].eval(
+        "merit = affinity"
+    )
     return _courses(genes, edges, profiles, most, given_occupancy=True)
 
 
@@ -104,7 +131,7 @@ def _courses(
     most: int,
     given_occupancy: bool,
 ) -> Courses:
-    ranked = edges.sort_values(["affinity", "tf"], ascending=[False, True])
+    ranked = edges.sort_values(["merit", "tf"], ascending=[False, True])
     strong = ranked.groupby("gene").cumcount() < most
     weak = ranked["tf"][~strong] + " at " + ranked["gene"][~strong]
     journal.drop("TFs of a gene", "weaker than its --max-regulators strongest", weak)

@@ -25,6 +25,9 @@ def fit_directly(gene: Gene, study: Study) -> Fit:
     confidence = posterior(weighed, study.population)
     best = int(confidence[:-1].argmax())
     equation = weighed.equation(best)
+    curve = partial(equation.curve, gene.grid)
+    if not _beats_a_constant(gene, curve(gene.occupancy, gene.times)):
+        confidence = np.append(np.zeros(len(confidence) - 1), 1.0)
     parameters: dict[str, float] = {}
     undetermined = []
     for name, (value, low, high) in _intervals(weighed, best, equation).items():
@@ -33,7 +36,16 @@ def fit_directly(gene: Gene, study: Study) -> Fit:
             value = np.nan
             undetermined.append(name)
         parameters |= {name: value, f"{name}_low": low, f"{name}_high": high}
-    return Fit(confidence, best, parameters, undetermined, partial(equation.curve, gene.grid))
+    return Fit(confidence, best, parameters, undetermined, curve)
+
+
+def _beats_a_constant(gene: Gene, fitted: np.ndarray) -> bool:
+    """Whether a curve explains more of the variance than its parameters would of noise.
+
+    The evidence weighs low values most, so a curve can win by them alone and miss the course.
+    """
+    by_chance = min((_PARAMETERS - 1) / (len(fitted) - 1), 0.5)
+    return bool(np.mean((gene.values - fitted) ** 2) < (1 - by_chance) * gene.values.var())
 
 
 def _intervals(

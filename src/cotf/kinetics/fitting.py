@@ -47,7 +47,8 @@ def _fit_job(settings: KineticsSettings, together: list[str], study: Study) -> F
         rows[CURVES] += zip([gene.name] * len(times), times, observed, curve, strict=True)
         for at in np.flatnonzero(fit.confidence >= settings.min_confidence).tolist():
             rows[CONFIDENCES].append((gene.name, *_named(gene, at), fit.confidence[at]))
-        rows[KNOCK_OUTS] += _knock_outs(gene, fit, call, together, times, curve)
+        if call["verdict"] == "clear" or settings.method == "paper":
+            rows[KNOCK_OUTS] += _knock_outs(gene, fit, call, together, times, curve)
     return {table: pd.DataFrame(found, columns=table.names) for table, found in rows.items()}
 
 
@@ -69,7 +70,8 @@ def _call(gene: Gene, fit: Fit | None) -> dict:
     row = {"gene": gene.name, "logic": "none", "tf_a": "", "tf_b": "", "n_tfs": len(gene.tfs)}
     row |= {"alternatives": "", "closest": "", "undetermined": ""}
     if fit is None:
-        return row | {"confidence": 1.0, "verdict": "uninformative" if gene.tfs else "unbound"}
+        unbound = not gene.tfs and len(gene.values)
+        return row | {"confidence": 1.0, "verdict": "unbound" if unbound else "uninformative"}
     called = int(fit.confidence.argmax())
     row |= dict(zip(("logic", "tf_a", "tf_b"), _named(gene, called), strict=True))
     row |= {"confidence": fit.confidence[called], "alternatives": _alternatives(gene, fit, called)}

@@ -20,6 +20,7 @@ from cotf.kinetics.genes import can_fit, genes_of, only
 from cotf.kinetics.logics import KINDS
 from cotf.kinetics.noise import noise_shapes
 from cotf.kinetics.occupancy import on_grid, smooth, solving_grid, usual_step
+from cotf.kinetics.order import follow_time
 from cotf.kinetics.population import UNLEARNT, learn
 from cotf.settings.kinetics import KineticsSettings
 from cotf.statistics import generator
@@ -58,9 +59,13 @@ def plan(courses: Courses, settings: KineticsSettings) -> Study:
     if settings.method == "cotf" and not courses.given_occupancy:
         courses = _without_own_levels(courses)
     knocked_out(courses, settings)
-    read = _reader(courses, float(max_delay))
     scales = _scales(courses, settings.course_scale)
     order = _pilot_genes(courses, settings.seed)
+    if order and settings.method == "cotf":
+        pilot_values = courses.values[order[:_GENES_FOR_PRIORS]]
+        if not follow_time(courses.times, pilot_values, settings.seed):
+            courses, order = _without_courses(courses, order), []
+    read = _reader(courses, float(max_delay))
     reading = Reading(scales[0])
     if order and (settings.method == "cotf" or len(scales) > 1):
         chosen = _choose(read, order[:_GENES_FOR_READING], scales, courses)
@@ -80,8 +85,18 @@ def knocked_out(courses: Courses, settings: KineticsSettings) -> list[str]:
     tfs = sorted(courses.edges["tf"].unique())
     matched = match_names(asked, tfs)
     if unknown := [name for name in asked if name not in matched]:
-        raise InputError(f"--knock-out has {examples(unknown)}. Choose from {examples(tfs, 20)}.")
+        raise InputError(
+            f"--knock-out has {examples(unknown)}, which has no course or is tried at no gene. "
+            f"Choose from {examples(tfs, 20) or 'none'}."
+        )
     return sorted(set(matched.values()))
+
+
+def _without_courses(courses: Courses, genes: list[int]) -> Courses:
+    names, values = [courses.genes[at] for at in genes], courses.values.copy()
+    journal.drop("genes", "the samples are no smoother in time than in a shuffled order", names)
+    values[genes] = np.nan
+    return replace(courses, values=values)
 
 
 def _without_own_levels(courses: Courses) -> Courses:
@@ -110,6 +125,8 @@ def _check_windows(courses: Courses, settings: KineticsSettings) -> None:
 def _scales(courses: Courses, asked: str) -> list[str]:
     """The scales that the values may be on."""
     levels = np.append(courses.values, [] if courses.given_occupancy else courses.profiles)
+    if np.isnan(levels).all():
+        return ["linear"]
     low, high = np.nanmin(levels), np.nanmax(levels)
     possible = ["linear"] + [
         scale
@@ -156,7 +173,7 @@ def _reader(courses: Courses, max_delay: float) -> Callable[[Reading, list[int]]
         if courses.given_occupancy:
             return tfs.clip(0, 1)
         highest = tfs[:, grid >= times[0]].max(axis=1, keepdims=True)
-        return tfs / np.maximum(highest if reading.own_maximum else highest.max(), 1e-300)
+        return tfs / np.maximum(highest if reading.own_maximum else highest.max(initial=0), 1e-300)
 
     def read(reading: Reading, genes: list[int]) -> Study:
         values = _linear(courses.values[genes], reading.scale)

@@ -15,6 +15,13 @@ _LOGIC = ["logic", "tf_a", "tf_b"]
 _LEAST_TARGETS = 2
 
 
+def settled(logics: pd.DataFrame, method: str) -> pd.DataFrame:
+    """The rows with `none` for each logic that is not clear. The paper's method doubts none."""
+    if method == "paper":
+        return logics
+    return logics.assign(logic=logics["logic"].where(logics["verdict"] == "clear", "none"))
+
+
 def logic_network(logics: pd.DataFrame, tfs: Collection[str]) -> pd.DataFrame:
     """Edges from TFs to the logics that they form, and from those to genes."""
     edges = pd.DataFrame(list(_edges(logics, tfs)), columns=LOGIC_NETWORK.names)

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cotf.kinetics.logics import formula
+from cotf.kinetics.summaries import settled
 from cotf.report.page import (
     BLUE,
     GREY,
@@ -33,7 +34,7 @@ Tables = Mapping[Table, pd.DataFrame]
 
 
 def sections(tables: Tables, method: str, fdr: float) -> list[Section]:
-    logics = _with_formulas(tables[declared.LOGICS])
+    logics = _with_formulas(settled(tables[declared.LOGICS], method))
     called = logics[logics["logic"] != "none"].sort_values(["confidence", "r2"], ascending=False)
     found = [Section("Findings", _findings(logics, called, method))]
     if len(called):
@@ -43,7 +44,7 @@ def sections(tables: Tables, method: str, fdr: float) -> list[Section]:
             Section("Simulated knock-outs", _knock_outs(tables[declared.KNOCK_OUTS])),
         ]
     if declared.STAGE_LOGICS in tables:
-        found.append(Section("Stages", _stages(tables[declared.STAGE_LOGICS])))
+        found.append(Section("Stages", _stages(settled(tables[declared.STAGE_LOGICS], method))))
     if declared.LOGIC_ENRICHMENT in tables:
         tests = _with_formulas(tables[declared.LOGIC_ENRICHMENT])
         shown = tests[["gene_set", "formula", "n_targets", "n_both", "expected", "p", "q"]]
@@ -80,13 +81,20 @@ def _findings(logics: pd.DataFrame, called: pd.DataFrame, method: str) -> list[B
             f"The paper's method gives a logic to {len(called):,} of {count(len(logics), 'gene')}."
         )
         meaning = "Its confidences rank a gene's logics; they are not probabilities. "
+    if not logics["r2"].count():
+        return [
+            Lead("No gene could be fitted, so no logic is named."),
+            Numbers(numbers),
+            "A gene and one of its TFs must both change with time, beyond what a shuffled order "
+            "gives. The last section says what was left out, and why. Check the times.",
+        ]
     shown = called[["gene", "formula", "confidence", "r2", "alternatives"]]
     return [
         Lead(lead),
         Numbers(numbers),
         meaning + "A fit to a time course is an association: a TF whose level moves like the true "
         "regulator's can take its place. More time points, or a perturbation, tell logics apart.",
-        Listing(shown, "The surest logics. logics.tsv has every gene.", 15),
+        *[Listing(shown, "The surest logics. logics.tsv has every gene.", 15)][: len(shown)],
     ]
 
 
@@ -172,7 +180,7 @@ def _knock_outs(knock_outs: pd.DataFrame) -> list[Block]:
 def _stages(stages: pd.DataFrame) -> list[Block]:
     called = _with_formulas(stages[stages["logic"] != "none"])
     if called.empty:
-        return ["No gene has a logic in any stage."]
+        return ["No gene has a clear logic in any stage."]
     genes = pd.crosstab(called["formula"], called["stage"])
     genes = genes.loc[genes.sum(axis=1).sort_values(ascending=False, kind="stable").index]
     caption = "Genes of each logic in each stage. stage_networks.tsv has the networks."

@@ -20,7 +20,7 @@ class CourseSettings(Settings):
     )
     time_bins: int = setting(48, "Time points into which cells are pooled.", low=5, high=200)
     max_regulators: int = setting(
-        20, "Most TFs tried for a gene: those with the strongest binding.", low=1, high=50
+        20, "Most TFs tried for a gene: those with the best evidence of binding.", low=1, high=50
     )
 
 

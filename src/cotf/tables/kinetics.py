@@ -11,8 +11,8 @@ _CONFIDENCE = Column("confidence", float, "The probability of this logic; by `pa
 _VERDICT = Column(
     "verdict",
     str,
-    "`clear` (confidence 0.8 or more), `ambiguous`, `unexplained`, `unbound` (no TF binds it) "
-    "or `uninformative` (constant, or under five time points).",
+    "`clear` (confidence 0.8 or more), `ambiguous`, `unexplained`, `unbound` (no TF with a "
+    "course binds it) or `uninformative` (the gene has no course).",
 )
 _STAGE = Column("stage", str, "The window of `--stages`.")
 _Q = Column("q", float, "False discovery rate over all rows.")
@@ -71,7 +71,7 @@ CURVES = Table(
 
 KNOCK_OUTS = Table(
     "knock_outs.tsv",
-    "gene and simulated knock-out of a TF of its logic",
+    "gene and simulated knock-out of a TF of its clear logic",
     (
         GENE,
         Column("knocked_out", str, "The TF, or the TFs of `--knock-out`, gone from the start."),
@@ -99,7 +99,9 @@ _EDGE = (
     Column("confidence", float, "The gene's confidence; into a logic, the best of its genes'."),
 )
 
-LOGIC_NETWORK = Table("logic_network.tsv", "edge, for Cytoscape", _EDGE, ("source", "target"))
+LOGIC_NETWORK = Table(
+    "logic_network.tsv", "edge of a clear logic, for Cytoscape", _EDGE, ("source", "target")
+)
 
 STAGE_NETWORKS = Table(
     "stage_networks.tsv", "stage and edge", (_STAGE, *_EDGE), ("stage", "source", "target")
@@ -111,7 +113,7 @@ LOGIC_ENRICHMENT = Table(
     (
         Column("gene_set", str, "The set's name."),
         *_LOGIC,
-        Column("n_targets", int, "Genes that have this logic."),
+        Column("n_targets", int, "Genes of which this is the clear logic."),
         Column("n_set", int, "Fitted genes in the set."),
         Column("n_both", int, "Genes in both."),
         Column("expected", float, "The number expected by chance."),
