@@ -81,6 +81,20 @@ def test_peaks_on_other_chromosomes_show_both_sets_of_names(read):
         read("peak,gene\nchr1:10-20,A\n", "NC_000001.11\t0\t50\n")
 
 
+@pytest.mark.parametrize(
+    ("cell", "genes"),
+    [
+        ("ADE5,7", ["ADE5,7"]),
+        ("CYCD3;1;PIP2;1", ["CYCD3;1", "PIP2;1"]),
+        ("A, B ;1700001C19Rik;;ARG5,6", ["A", "B", "1700001C19Rik", "ARG5,6"]),
+        ("2099,12;7", ["2099", "12", "7"]),
+        ("MBP;2099", ["MBP", "2099"]),
+    ],
+)
+def test_a_list_of_genes_is_split_but_a_name_stays_whole(read, cell, genes):
+    assert sorted(read(f"peak\tgene\nchr1:1-5\t{cell}\n")["gene"]) == sorted(genes)
+
+
 def test_weak_links_can_be_dropped_and_dates_are_named(read):
     text = "peak,gene,score\n1:1-5,A,-0.5\n1:1-5,B,0.1\n1:1-5,1-Mar,0.9\n"
     with journal.keeping() as kept:

@@ -69,6 +69,8 @@ def test_a_plain_table_with_a_title_long_names_and_far_positions(read):
     [
         ("pval_nominal\tqval", ["1e-9\t0.051", "0.01\t0.05", "1e-9\tNA"], [1]),
         ("pval_nominal\tpval_nominal_threshold", ["0.2\t0.3", "0.01\t0.3"], [0, 1]),
+        ("pvalue\tp_beta", ["5e-4\t0.3", "1e-9\t0.001", "1e-9\tNA", "0.9\t0.001"], [1]),
+        ("pval_nominal\tpval_perm", ["1e-4\t0.04", "1e-4\t0.5"], []),
         ("pvalue\tcs_id", ["0.2\tL1"], [0]),
         ("pvalue", ["0.04", "0.001", "0.9", "NA"], [1]),
         ("pvalue", ["0.04", "0.9"], []),

@@ -32,9 +32,11 @@ _OPTIONAL = {
     "position": ("pos", "variant pos", "snp pos", "bp", "base pair location"),
     "q": ("qval", "q value", "fdr", "padj", "p adj", "adjusted p"),
     "p": ("pvalue", "pval", "pval nominal"),
+    # Corrected by permutation for the gene's many variants, as FastQTL, QTLtools and tensorQTL do.
+    "gene_p": ("p beta", "pval beta", "adj beta pval", "bpval", "p perm", "pval perm", "ppval"),
     "selected": ("pval nominal threshold", "cs id"),  # GTEx's significant pairs; credible sets
 }
-_NUMBERS = ("position", "q", "p")
+_NUMBERS = ("position", "q", "p", "gene_p")
 _PLACE = r"^(?P<chrom>.+)[_:-](?P<position>\d+)(?:[_:-][^\d_:-][^_:-]*){0,3}$"
 _ALLELES = re.compile(r"[_:-]\d+[_:-]([ACGT])[_:/>-]([ACGT])(?:_\w+)?$")
 _SMALL_FILE, _BLOCK = 2**20, 2**22  # bytes
@@ -52,7 +54,10 @@ class Eqtls:
 
 
 def read_eqtls(path: Path, peaks: pd.DataFrame, fdr: float, genome: Path | None = None) -> Eqtls:
-    """Rows count by their q-value, else by Benjamini-Hochberg on their p-value, else all do."""
+    """Rows count by their q-value, else by Benjamini-Hochberg on their p-value, else all do.
+
+    Where a row has both its own and its gene's p-value, the larger counts.
+    """
     sieve = _Sieve(GenomeLine(peaks), fdr, path)
     for block in _blocks(path):
         sieve.add(block)
@@ -168,14 +173,17 @@ def _places(block: pa.Table, path: Path) -> tuple[pd.Categorical, np.ndarray]:
 
 def _p_values(block: pa.Table, fdr: float, path: Path) -> np.ndarray:
     """What Benjamini-Hochberg ranks. A row that the file itself calls significant gets 0."""
-    for column in sorted({"p", "q"} & set(block.column_names)):
+    p_columns = sorted({"p", "gene_p"} & set(block.column_names))
+    for column in sorted({*p_columns, "q"} & set(block.column_names)):
         if len(wrong := block[column].filter(np.abs(block[column].to_numpy() - 0.5) > 0.5)):
-            message = f"{wrong[0]} is no {column}-value. Give numbers from 0 to 1, not logarithms."
+            message = (
+                f"{wrong[0]} is no {column[-1]}-value. Give numbers from 0 to 1, not logarithms."
+            )
             raise InputError(message, path)
     if "q" in block.column_names:
         return np.where(block["q"].to_numpy() <= fdr, 0, np.nan)
-    if "p" in block.column_names and "selected" not in block.column_names:
-        return block["p"].to_numpy()
+    if p_columns and "selected" not in block.column_names:
+        return np.max([block[column].to_numpy() for column in p_columns], axis=0)
     return np.zeros(len(block))
 
 

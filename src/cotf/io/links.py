@@ -9,6 +9,7 @@ import pandas as pd
 from cotf import journal
 from cotf.errors import InputError, examples
 from cotf.intervals import overlaps_any
+from cotf.io.assembly import check_assembly
 from cotf.io.cicero import cicero_headings, read_cicero
 from cotf.io.delimited import Columns, Row, header_key, is_number, read_columns
 from cotf.io.names import chromosome_key, excel_dates
@@ -36,6 +37,8 @@ _GENE = {
 _OPTIONAL = PEAK_HEADINGS | {"score": ("correlation", "rho", "rho R2G", "cor")}
 _ARC_KINDS = ("peak-gene", "gene-peak", "peak-peak")
 _ARC_NAME, _ARC_SCORE, _ARC_KIND = 6, 7, 12
+# A small number after the mark belongs to the name: yeast's ADE5,7 and Arabidopsis's CYCD3;1.
+_LISTED_GENE = re.compile(r"\d+(?=\s*(?:[;,]|$))|[^;,\s](?:[^;,]*[^;,\s])?(?:[;,]\d\d?(?![^;,]))*")
 _NO_GENE = ("", ".", "NA", "#N/A")
 _NOT_A_GENE = re.compile(r"[.*+-]?|.*peak[_.-]?\d+[a-z]?", re.IGNORECASE)
 
@@ -52,6 +55,8 @@ def read_links(
     _check_lengths(links, path)
     journal.drop("genes", "dates that a spreadsheet made of names", excel_dates(links["gene"]))
     links = _one_spelling(links)
+    if gtf:
+        check_assembly(links, path, gtf)
     if min_score:
         strong = links["score"].abs() >= min_score
         links = _keep(links, strong, "has a score that reaches --min-link-score", path)
@@ -69,12 +74,12 @@ def count_bases(links: pd.DataFrame) -> int:
 
 def _parse(table: Columns) -> pd.DataFrame:
     """Cell Ranger's peak annotation lists several genes in one cell."""
-    genes = table.text["gene"].str.split(r"\s*[;,]\s*")
+    genes = table.text["gene"].str.findall(_LISTED_GENE)
     links = parse_peaks(table).assign(gene=genes, score=np.nan)
     if "score" in table:
         scores = Columns(table.path, table.text[["score"]].replace(".", ""))
         links["score"] = scores.numbers("score", allow_missing=True)
-    return links.explode("gene").query("gene != ''")
+    return links.explode("gene").dropna(subset="gene")
 
 
 def _read_table(path: Path, head: list[Row]) -> Columns:

@@ -144,7 +144,8 @@ def _is_text(column: Sequence[str]) -> bool:
 
 def _are_names(heading: str, column: Sequence[str]) -> bool:
     """Whether a first column of numbers names the rows, as cell numbers or time points do."""
-    return bool(_LABEL_HEADING.fullmatch(header_key(heading))) or _counts_up(column)
+    key = header_key(heading)  # above numbers, TF is the gene of transferrin
+    return bool(key != "tf" and _LABEL_HEADING.fullmatch(key)) or _counts_up(column)
 
 
 def _stack(rows: Iterator[Row], columns: list[str], path: Path, dtype: type) -> np.ndarray:
