@@ -195,10 +195,10 @@ def test_real_blood_cells_link_their_known_tfs(run, real_data):
     assert known <= links
 
 
-def test_logs_that_were_only_assumed_are_warned_of(run, scores, tmp_path, capsys):
+def test_logs_are_undone_only_if_declared(run, scores, tmp_path, capsys):
     (tmp_path / "tfs.txt").write_text("\n".join(scores.index))
     logs, tfs = np.log1p(100 * scores), ("--tfs", tmp_path / "tfs.txt")
-    page = (run("--expression", logs, *tfs) / "report.html").read_text()
-    assert all("taken for logarithms" in text for text in (page, capsys.readouterr().err))
+    run("--expression", logs, *tfs, status=2)
+    assert "--expression-scale" in capsys.readouterr().err
     run("--expression", logs, *tfs, "--expression-scale", "log")
     assert "logarithms" not in capsys.readouterr().err

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.io import mmwrite
 
 from cotf import journal
-from cotf.errors import InputError
+from cotf.errors import InputError, UnknownScale
 from cotf.io import tally
 from cotf.io.expression import read_cell_labels, read_expression
 from cotf.io.spool import spooling
@@ -23,6 +23,7 @@ COUNTS = pd.DataFrame(_rng.poisson(2 * _rng.lognormal(0, 0.5, (60, 1)), (60, 40)
 LABELS = pd.DataFrame({"cell_type": ["T cell", "T cell", "B cell"] * 20, "run": [1, 2] * 30}, CELLS)
 LOGS = np.log1p(1e4 * COUNTS.div(COUNTS.sum(axis=1), axis=0)).to_numpy()
 SCALED = LOGS - LOGS.mean(axis=0)
+BLURRED = COUNTS.values * np.random.default_rng(1).uniform(0.7, 1, COUNTS.shape)
 RATIOS = _rng.normal(0, 0.5, (60, 40)).round(2)
 
 
@@ -72,6 +73,11 @@ def test_one_type_is_read_in_blocks_and_the_rest_summed(h5ad, monkeypatch, store
         ({"values": LOGS, "spliced": COUNTS.values // 2}, "X"),
         ({"values": SCALED, "raw": sparse.csr_matrix(LOGS)}, "raw"),
         ({"values": COUNTS.values, "counts": LOGS}, "X"),
+        ({"values": BLURRED, "rna": COUNTS.values}, "rna"),
+        ({"values": LOGS, "unspliced_counts": COUNTS.values // 3}, "X"),
+        ({"values": LOGS, "counts_thinned": COUNTS.values // 3}, "X"),
+        ({"values": BLURRED, "ambiguous": COUNTS.values // 4, "spliced": COUNTS.values}, "spliced"),
+        ({"values": SCALED, "mature": COUNTS.values // 2, "nascent": COUNTS.values}, "nascent"),
         ({"values": SCALED[:, :9], "counts": COUNTS.values[:, :9], "raw": LOGS}, "raw"),
     ],
 )
@@ -79,6 +85,95 @@ def test_the_values_choose_the_layer(h5ad, parts, layer):
     with journal.keeping() as kept:
         assert_counts(read(h5ad(**parts)))
     assert kept.facts["layer"] == layer
+    assert {*kept.facts["layers_passed_over"], layer} == {"X", *parts} - {"values"}
+
+
+def test_a_lone_part_of_the_counts_does_not_stand_in_for_an_unknown_scale(h5ad):
+    path = h5ad(BLURRED, unspliced=COUNTS.values // 4)
+    with pytest.raises(UnknownScale, match=r"--expression-scale.* --layer may name unspliced"):
+        read(path)
+    assert_counts(read(path, layer="unspliced"), (COUNTS // 4)[(COUNTS // 4).any(axis=1)])
+
+
+def test_a_layer_with_more_genes_that_is_passed_over_says_so(h5ad):
+    with journal.keeping() as kept:
+        read(h5ad(COUNTS.values[:, :9], raw=BLURRED))
+    assert kept.facts["layers_passed_over"] == ["raw (which has 40 genes)"]
+
+
+def test_a_declared_scale_is_not_applied_to_a_layer_of_counts(h5ad):
+    assert_counts(read(h5ad(LOGS, counts=COUNTS.values), expression_scale="log"))
+
+
+@pytest.mark.parametrize("asked", [["b cell", "NK"], ("NK", "B cell", "NK")])
+def test_two_cell_types_mean_both(h5ad, asked):
+    path = h5ad(obs=LABELS.assign(cell_type=["T cell", "NK", "B cell"] * 20))
+    found = read(path, cell_type=asked)
+    assert_counts(found, COUNTS.drop(CELLS[::3]))
+    np.testing.assert_array_equal(found.other_counts, COUNTS[::3].sum())
+    with pytest.raises(InputError, match="no cell of type 'DC'"):
+        read(path, cell_type=["NK", "DC"])
+
+
+def batches(expression):
+    return (
+        pd.Series(expression.batch_names)[expression.batch].set_axis(expression.cells).sort_index()
+    )
+
+
+@pytest.mark.parametrize("column", ["donor", "Donor ID", "orig.ident", "sample", "batch"])
+def test_a_column_with_a_usual_name_is_the_batch(h5ad, tmp_path, column):
+    obs = LABELS.rename(columns={"run": column})
+    COUNTS.join(obs).to_csv(table := tmp_path / "cells.csv")
+    for path in (h5ad(obs=obs), table):
+        assert_counts(found := read(path))
+        assert batches(found).tolist() == ["1", "2"] * 30
+        assert read(path, batch_column="None").batch_names == ["all"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        (
+            {"donor": list("ab") * 30, "batch": list("xxyy") * 15},
+            ["a / x", "b / x", "a / y", "b / y"],
+        ),
+        ({"donor": list("abcd") * 15, "study": list("xy") * 30}, list("abcd")),
+        ({"sample": CELLS, "study": list("xy") * 30}, list("xyxy")),
+        ({"sample": LABELS["cell_type"]}, ["all"] * 4),
+        ({"donor": ["a"] * 4 + ["b"] * 4 + [None] * 52}, ["all"] * 4),
+    ],
+    ids=["crossed", "nested", "names of rows", "the types again", "mostly unknown"],
+)
+def test_usual_columns_count_only_where_they_split_the_cells(h5ad, columns, expected):
+    assert batches(read(h5ad(obs=LABELS.assign(**columns)))).tolist() == expected * 15
+
+
+def test_na_is_no_label_and_letter_case_makes_no_second_one(h5ad, tmp_path):
+    donors = pd.Series(["Anna", "anna", "anna", "Ben", "NA", "None"] * 10, CELLS, name="donor")
+    donors.to_csv(labels := tmp_path / "labels.csv")
+    found = read(h5ad(obs=LABELS[[]]), labels)
+    assert not found.cell_types.any()
+    assert batches(found).value_counts().to_dict() == {"anna": 30, "Ben": 10, "None": 10}
+
+
+def test_a_first_gene_called_tf_is_a_gene(tmp_path):
+    COUNTS.rename(columns={"G00": "TF"}).to_csv(path := tmp_path / "cells.csv", index=False)
+    assert frame(read(path))["TF"].sum() == COUNTS["G00"].sum()
+
+
+@pytest.mark.parametrize("values", [COUNTS.values, LOGS], ids=["counts", "logs"])
+def test_a_cell_that_is_in_the_file_twice_counts_once(h5ad, values):
+    obs = pd.concat([LABELS[:25].rename(index="{}-copy".format), LABELS])
+    found = read(h5ad(np.vstack([values[:25], values]), obs))
+    assert_counts(found)
+    np.testing.assert_array_equal(
+        [found.totals, found.detected], [COUNTS.sum(), (COUNTS > 0).sum()]
+    )
+
+
+def test_shallow_cells_that_agree_by_chance_are_no_copies(h5ad):
+    assert len(read(h5ad(1 + COUNTS.values[:, :2])).cells) == 60
 
 
 @pytest.mark.parametrize("chunks", [(1, 40), (5, 9), (11, 9), (60, 1)])
@@ -124,7 +219,7 @@ def test_too_many_cells_are_refused_but_a_type_of_them_is_read(h5ad, monkeypatch
 
 @pytest.mark.parametrize("name", ["cells.csv", "cells.tsv.gz"])
 def test_a_table_too_large_to_load_is_refused_from_its_beginning(tmp_path, monkeypatch, name):
-    table = pd.DataFrame(np.random.default_rng(0).random((300, 500)).round(6))
+    table = pd.DataFrame(np.random.default_rng(0).uniform(10, 99, (300, 500)).round(5))
     table.to_csv(path := tmp_path / name, sep="," if "csv" in name else "\t")
     monkeypatch.setattr("cotf.io.rows._BYTES_SAMPLED", 400_000)
     monkeypatch.setattr("cotf.io.layers._MEMORY", 1_700_000)
@@ -212,7 +307,7 @@ def test_bad_labels_are_refused(h5ad, tmp_path, text, message):
 
 
 def test_labels_are_read_without_the_counts(h5ad):
-    found = read_cell_labels(h5ad(SCALED), {"--batch-column": "Run"})
+    found = read_cell_labels(h5ad(SCALED), {}, Selection(batch_column="Run"))
     assert found["--batch-column"].to_dict() == LABELS["run"].astype(str).to_dict()
 
 
@@ -242,7 +337,7 @@ def test_without_known_genes_the_labels_show_which_way_round_a_table_is(tmp_path
     LABELS.to_csv(labels)
     for table, given in ((COUNTS, labels), (COUNTS.T, labels), (COUNTS.join(LABELS), None)):
         table.to_csv(path)
-        found = read_cell_labels(path, {"type": "cell_type"}, given)
+        found = read_cell_labels(path, {"type": "cell_type"}, Selection(), given)
         assert found["type"].to_dict() == LABELS["cell_type"].to_dict()
 
 
@@ -281,8 +376,12 @@ def test_total_counts_is_the_depth_only_if_it_fits_a_cut_matrix(h5ad):
     ("values", "settings", "message"),
     [
         (SCALED, {}, "is negative, so the values are scaled"),
-        (RATIOS / RATIOS.std(axis=0), {}, "is negative, so the values are scaled"),
-        (RATIOS, {}, "look like log-ratios.* --expression-scale log2-ratio"),
+        (RATIOS, {}, "ratios in base 2.* --expression-scale log2-ratio"),
+        (
+            np.where(np.eye(60, 40, 39), -2, LOGS),
+            {},
+            "cell AAC00-1, gene G39: -2 is negative. Write",
+        ),
         (np.where(np.eye(60, 40, -3), np.nan, LOGS), {}, "cell AAC03-1, gene G00: .* missing"),
         (0 * LOGS, {}, "only zeros"),
         (LOGS, {"cell_type": "NK"}, "Choose from B cell, T cell"),

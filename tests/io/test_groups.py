@@ -56,6 +56,7 @@ def test_named_groups_keep_their_order_in_any_letter_case(listed):
 
 def test_conditions_within_a_type_and_types_within_a_condition(listed):
     assert sizes(listed(cell_type="b")) == [("ill", 50), ("well", 40)]
+    assert sizes(listed(cell_type=["b", "T, naive"])) == [("ill", 80), ("well", 75)]
     assert sizes(listed(condition="Well")) == [("B", 40), ("T, naive", 35)]
 
 
@@ -63,7 +64,8 @@ def test_batches_may_lie_within_donors_or_stand_for_them(listed):
     nested = listed(condition="well", batch_column="library")
     assert dict(zip(nested["batch"], nested["donor"], strict=True)) == {"yd3": "d3", "zd4": "d4"}
     assert set(listed(donor_column=None, batch_column="lane")["donor"]) == {"x", "y", "z"}
-    assert set(listed(donor_column=None)["donor"]) == {"all"}
+    assert set(listed(donor_column=None)["donor"]) == {"d1", "d2", "d3", "d4"}
+    assert set(listed(donor_column=None, batch_column="none")["donor"]) == {"all"}
 
 
 @pytest.mark.parametrize(

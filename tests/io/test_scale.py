@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
+from cotf.errors import UnknownScale
 from cotf.io.scale import infer_scale, to_counts
 
 TRANSFORMS = {
@@ -60,28 +61,63 @@ def test_rounded_logs_are_not_taken_for_multiples_of_the_last_digit(typical, dec
     np.testing.assert_allclose(normalised(found), normalised(counts), rtol=0.05, atol=0.3)
 
 
+@pytest.mark.parametrize("total", [1e4, 1e6])
+def test_rounded_cpm_is_not_taken_for_counts(total):
+    counts = sequenced(0.3)
+    scale, found = recovered(normalised(counts, total).round())
+    assert scale.kind == "normalised"
+    np.testing.assert_array_equal(found, counts)
+
+
+def test_counts_that_were_thinned_to_one_total_are_counts():
+    counts = np.random.default_rng(0).multinomial(500, normalised(rates(1), 1))
+    assert recovered(counts)[0].kind == "counts"
+
+
 @pytest.mark.parametrize(
-    ("values", "transform"),
+    ("values", "declared", "transform"),
     [
-        (np.log1p(normalised(rates(1))), "log"),
-        (np.log2(1 + normalised(rates(1), 1e6)), "log2"),
-        (np.log1p(rates(5)).round(2), "log"),
-        (
-            np.random.default_rng(0).permuted(
-                np.tile(3 + 12 * np.linspace(0, 1, 400) ** 0.7, (60, 1)), axis=1
-            ),
-            "log2",
-        ),
-        (normalised(rates(1), 100), "linear"),
-        (rates(1) ** 0.55, "linear"),
-        (rates(300), "linear"),
+        (np.log1p(normalised(rates(1))), "auto", "log"),
+        (np.log2(1 + normalised(rates(1), 1e6)), "auto", "log2"),
+        (normalised(rates(1), 100), "auto", "linear"),
+        (rates(300), "auto", "linear"),
+        (np.log1p(rates(5)).round(2), "log", "log"),
+        (rates(1) ** 0.55, "linear", "linear"),
     ],
 )
-def test_values_without_steps_keep_their_proportions(values, transform):
-    scale, found = recovered(values)
+def test_values_without_steps_keep_their_proportions(values, declared, transform):
+    scale, found = recovered(values, declared)
     assert (scale.exact, scale.transform) == (False, transform)
     linear = values if transform == "linear" else {"log": np.e, "log2": 2}[transform] ** values - 1
     np.testing.assert_allclose(found * scale.unit, linear, rtol=1e-4, atol=0.01 * np.median(linear))
+
+
+QUANTILES = np.tile(3 + 12 * np.linspace(0, 1, 400) ** 0.7, (60, 1))
+LOGGED_TWICE = np.log1p(np.log1p(normalised(sequenced(1))))
+
+
+@pytest.mark.parametrize(
+    ("values", "declared", "message"),
+    [
+        (np.log1p(rates(5)), "auto", "do not show their scale"),
+        (rates(1) ** 0.55, "auto", "do not show their scale"),
+        (np.random.default_rng(0).permuted(QUANTILES, axis=1), "auto", "do not show their scale"),
+        (LOGGED_TWICE, "auto", "do not show their scale"),
+        (LOGGED_TWICE, "log", "logarithms of logarithms"),
+        (rates(300), "log2", "too large for a logarithm"),
+    ],
+)
+def test_a_scale_is_never_guessed(values, declared, message):
+    with pytest.raises(UnknownScale, match=message):
+        recovered(values, declared)
+
+
+def test_even_steps_overrule_a_wrong_declaration():
+    np.testing.assert_array_equal(recovered(np.log1p(sequenced(2)), "log2")[1], sequenced(2))
+
+
+def test_declared_counts_are_rounded():
+    np.testing.assert_array_equal(recovered(rates(1), "counts")[1], rates(1).round())
 
 
 def test_sparse_values_without_steps_become_small_counts():

@@ -16,11 +16,12 @@ def check(outdir: Path | None = None, **arguments: Any) -> None:
     from cotf.cli.inspection import inspect_inputs
     from cotf.io.folder import step
 
-    said = inspect_inputs(**arguments)
+    found = inspect_inputs(**arguments)
     if outdir:
         with step("check", outdir, Settings()):
-            journal.note(said=said)
-    print("The inputs can be run.")
+            journal.note(**found._asdict())
+    but = ", without the test across cells" if found.cell_test_left_out else ""
+    print(f"The inputs can be run{but}.")
 
 
 def _as_run() -> inspect.Signature:

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from cotf import journal
+from cotf.errors import UnknownScale
 from cotf.expression.preparation import choose_genes
 from cotf.io.annotation import read_gene_names, read_transcripts
 from cotf.io.chains import read_chains
 from cotf.io.chip import lifted_only, read_chip
 from cotf.io.eqtls import read_eqtls
-from cotf.io.expression import Expression, read_expression
+from cotf.io.expression import Expression, read_expression, read_gene_table
 from cotf.io.gene_sets import read_gene_sets
 from cotf.io.genome import is_quick_to_read, read_sequences
 from cotf.io.key_tfs import match_key_tfs
@@ -26,7 +27,8 @@ from cotf.io.multiome import counted_cells, find_peaks, pair_cells, read_starts
 from cotf.io.other import other_settings, read_other
 from cotf.io.pairs import read_paired_tfs, read_pairs
 from cotf.io.perturbation import match_perturbed
-from cotf.io.scanned import gene_ids
+from cotf.io.scanned import gene_ids, gene_spellings
+from cotf.io.testable import require_testable
 from cotf.linking.distance import link_by_distance, pairs_to_test
 from cotf.validation.liftover import lift_peaks
 
@@ -35,27 +37,33 @@ _VALUES = {
     "counts": "counts",
     "normalised": "normalised values, from which the counts are recovered",
     "fractional": "fractional counts, which are rounded",
-    "sparse": "normalised values whose counts can only be estimated",
-    "dense": "normalised values with few zeros, which are scaled to stand for counts",
+    "sparse": "levels whose counts can only be estimated",
+    "dense": "levels with few zeros, which are scaled to stand for counts",
     "ratios": "log-ratios, which are undone and scaled to stand for counts",
 }
 
 
-def inspect_inputs(**arguments: Any) -> list[str]:
-    """Print a paragraph for each input, and return them. `arguments` are those of `run`."""
+class Inspected(NamedTuple):
+    said: list[str]  # a paragraph for each input
+    cell_test_left_out: str | None  # why the test across cells cannot run, and the cure
+
+
+def inspect_inputs(**arguments: Any) -> Inspected:
+    """Print a paragraph for each input. `arguments` are those of `run`."""
     inspection = _Inspection(SimpleNamespace(**arguments))
     tfs = inspection.motifs()
     links, expression = inspection.links_and_expression(tfs)
     links = inspection.genome(links)
     genes = inspection.genes(expression, tfs, set(links["gene"]))
     inspection.evidence(links.drop_duplicates("peak").reset_index(drop=True), genes)
-    return inspection.said
+    return Inspected(inspection.said, inspection.left_out)
 
 
 class _Inspection:
     def __init__(self, given: SimpleNamespace) -> None:
         self.given = given
         self.said: list[str] = []
+        self.left_out: str | None = None
 
     def motifs(self) -> set[str]:
         given, taxon = self.given, self.given.scanning.motif_taxon
@@ -64,7 +72,7 @@ class _Inspection:
             say(f"{len(motifs):,} motifs of {binders['tf'].nunique():,} TFs.")
         return set(binders["tf"])
 
-    def links_and_expression(self, tfs: set[str]) -> tuple[pd.DataFrame, Expression]:
+    def links_and_expression(self, tfs: set[str]) -> tuple[pd.DataFrame, Expression | None]:
         """Given links help to read the expression, and the expression helps to make links."""
         given = self.given
         if not given.links:
@@ -89,8 +97,12 @@ class _Inspection:
             say(f"has the DNA of {len(placed):,} of the {len(peaks):,} peaks.")
         return links[links["peak"].isin(placed)]
 
-    def genes(self, expression: Expression, tfs: set[str], targets: set[str]) -> pd.DataFrame:
+    def genes(
+        self, expression: Expression | None, tfs: set[str], targets: set[str]
+    ) -> pd.DataFrame:
         given = self.given
+        if not expression or self.left_out:
+            return self._genes_untested(tfs, targets)
         with self._about("Names") as (say, facts):
             every_tf = tfs | read_paired_tfs(given.pairs)
             genes = choose_genes(expression, every_tf, targets, given.preparing)
@@ -100,7 +112,7 @@ class _Inspection:
                 say(f"{facts[f'{key}_matched']} {what} are in the expression file{how}.")
             say(f"{genes['tf'].sum():,} TFs and {genes['target'].sum():,} targets are kept,")
             say(f"in {facts['samples']:,} samples for the nets.")
-            match_key_tfs(given.linking.key_names, genes)
+            match_key_tfs(given.linking.key_names, genes, every_tf)
             match_perturbed(given.perturbing, genes)
         if given.pairs:
             with self._about("Pairs", given.pairs) as (say, _):
@@ -130,30 +142,62 @@ class _Inspection:
         if given.known_pairs:
             with self._about("Known pairs", given.known_pairs) as (say, _):
                 say(f"{len(read_known_pairs(given.known_pairs, genes)):,} pairs.")
-        if path := given.other_expression:
+        if (path := given.other_expression) and not self.left_out:
             with self._about("Other expression", path) as (say, facts):
                 preparing = other_settings(given.preparing, settings)
                 other, spelling = read_other(path, given.other_labels, genes, preparing)
                 say(_read_from(other, facts))
                 say(f"It has {len(spelling):,} of the kept TFs and targets.")
 
-    def _expression(self, known: set[str]) -> Expression:
-        given = self.given
-        symbols = read_gene_names(given.gtf) if given.gtf else None
+    def _expression(self, known: set[str]) -> Expression | None:
+        """None if not even the levels are known."""
+        given, found = self.given, None
         with self._about("Expression", given.expression) as (say, facts):
-            found = read_expression(given.expression, given.preparing, known, given.labels, symbols)
-            say(_read_from(found, facts))
+            try:
+                found = read_expression(*self._reading(known))
+                say(_read_from(found, facts))
+                require_testable(found, given.preparing)
+            except UnknownScale as error:
+                if given.preparing.method == "paper":
+                    raise
+                self.left_out = str(error)
+                say(f"{'The' if found else 'the'} test across cells will be left out. {error}")
         return found
 
-    def _links_to_make(self, expression: Expression) -> pd.DataFrame:
+    def _reading(self, known: set[str]) -> tuple[Any, ...]:
+        given = self.given
+        symbols = read_gene_names(given.gtf) if given.gtf else None
+        return given.expression, given.preparing, known, given.labels, symbols
+
+    def _genes_untested(self, tfs: set[str], targets: set[str]) -> pd.DataFrame:
+        """Without the test across cells, genes are matched by name and none is filtered."""
+        given = self.given
+        with journal.keeping():
+            genes = read_gene_table(*self._reading(tfs | targets))
+        with self._about("Names") as (say, _):
+            for role, what, names in ("tf", "TFs", tfs), ("target", "linked genes", targets):
+                matched = gene_spellings(names, genes)
+                genes[role] = genes["gene"].isin(matched.values())
+                say(f"{len(matched):,} of {len(names):,} {what} are in the expression file.")
+            match_key_tfs(given.linking.key_names, genes, tfs)
+            needing = {"--pairs": given.pairs, "--other-expression": given.other_expression}
+            needing |= {"--knock-out": given.perturbing.knock_out}
+            needing |= {"--over-express": given.perturbing.over_express}
+            unused = (option for option, value in needing.items() if value)
+            journal.drop("options", "they need the test across cells", unused)
+        return genes
+
+    def _links_to_make(self, expression: Expression | None) -> pd.DataFrame:
         given, reach = self.given, self.given.pairing.link_distance
         with self._about("Links") as (say, _):
             peaks, counted = find_peaks(given.expression, given.atac, given.peaks)
+            if counted and not expression:
+                raise UnknownScale(f"Links by correlation need the levels. {self.left_out}")
             starts = read_starts(given.gtf, peaks, expression)
             links = (pairs_to_test if counted else link_by_distance)(peaks, starts, reach)
             how = "pairs will be tested for correlation" if counted else "links go by distance"
             say(f"none were given. {len(links):,} {how}, {_between(links)}.")
-            if counted:
+            if counted and expression:
                 paired = pair_cells(expression.cells, counted_cells(counted), counted)[0]
                 say(f"{len(paired):,} of the chosen cells have ATAC counts.")
                 say("The numbers below are for all pairs, so the run will have fewer.")
@@ -197,6 +241,9 @@ def _read_from(expression: Expression, facts: dict[str, Any]) -> str:
         "repeated_genes_summed": "Genes named more than once are summed: {}.",
     }
     sentences += [text.format(facts[key]) for key, text in optional.items() if facts.get(key)]
+    if passed := facts.get("layers_passed_over"):
+        sentences.append(f"Passed over: {', '.join(passed)}; --layer chooses another.")
     if batches := expression.batch.max():
-        sentences.append(f"There are {batches + 1:,} batches.")
+        columns = " and ".join(f"`{column}`" for column in facts["batch_columns"])
+        sentences.append(f"There are {batches + 1:,} batches, by {columns}.")
     return " ".join(sentences)

@@ -17,6 +17,7 @@ from cotf.expression.state import estimate_cells
 from cotf.io.counts import Counts
 from cotf.io.expression import Expression
 from cotf.io.names import match_names
+from cotf.io.testable import require_testable
 from cotf.settings.expression import MIN_SAMPLES, PrepareSettings
 
 _LEAST_DETECTED = 0.005  # among very many cells, `--min-cells` of them could be ambient RNA
@@ -46,8 +47,9 @@ def prepare_expression(
     genes = _name_genes(expression, tfs, targets)
     # One thread takes sums in one order, so the number of cores cannot move a cell.
     with threadpool_limits(1):
+        if tested := settings.method != "paper" and not len(spare):
+            require_testable(expression, settings)
         genes, samples = _samples(expression, genes, settings, spare)
-        tested = settings.method != "paper" and not len(spare)
         cells = _cells(expression, genes, settings) if tested else None
     journal.note(samples=len(samples.names), tfs=genes["tf"].sum(), targets=genes["target"].sum())
     journal.note(batches=expression.batch.max() + 1, median_depth=np.median(expression.depth))
@@ -220,7 +222,8 @@ def _keep_genes(
         journal.drop("targets", "not specific to the cell type", genes["gene"][general])
         genes["target"] &= ~general
         if not genes["target"].any():
-            message = f"no target is specific to {settings.cell_type}. Give --no-specific-only."
+            types = " and ".join(settings.cell_types)
+            message = f"no target is specific to {types}. Give --no-specific-only."
             raise InputError(message, expression.path)
     return genes
 

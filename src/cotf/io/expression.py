@@ -1,6 +1,5 @@
 """Read the chosen cells of an expression file as counts, in an order that the file does not set."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,26 +10,27 @@ import numpy as np
 import pandas as pd
 
 from cotf import journal
-from cotf.errors import InputError, examples
+from cotf.errors import InputError, UnknownScale, examples
+from cotf.io.cells import empty_droplets, repeated_cells
 from cotf.io.counts import Counts
 from cotf.io.delimited import read_rows
 from cotf.io.fingerprints import fingerprint
-from cotf.io.labels import Labels, read_labels
+from cotf.io.labels import NO_BATCH, Labels, read_labels
+from cotf.io.layer_choice import choose_layer
 from cotf.io.layers import Layer, Matrices, open_matrices
 from cotf.io.names import excel_dates, match_names
 from cotf.io.scale import Scale
 from cotf.io.spool import reused
-from cotf.io.tally import Reader
+from cotf.io.tally import Reader, Tally
 from cotf.settings.expression import ExpressionFile, Selection
 
 _MOST_CELLS = 2_000_000
-_ROWS_TO_JUDGE_LAYER = 100
-_COUNTS_LAYER = re.compile("count|umi|raw.", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Expression:
     path: Path
+    scale: Scale  # what the file held
     counts: Counts  # (cells, genes), whole numbers as float32; no row is empty
     cells: list[str]
     genes: list[str]  # sorted, each once
@@ -63,13 +63,13 @@ def read_expression(
 
     `known_genes` show which way round a table is. Of the other cell types only sums are kept.
     `symbols`, by gene id, serve a file that has only one of the two. With `peaks`, the file's
-    peaks are read in place of its genes.
+    peaks are read in place of its genes. Values whose scale is in doubt raise `UnknownScale`.
     """
-    choice = settings if isinstance(settings, Selection) else Selection(**asdict(settings))
-    columns = [choice.cell_type_column, choice.batch_column, choice.depth_column]
-    columns.append(choice.condition_column or (choice.condition and "condition"))
+    choice = settings
+    if not isinstance(choice, Selection):
+        choice = Selection(**asdict(settings), batch_column=NO_BATCH)
     every_name = {*known_genes, *(symbols or ())}
-    with open_matrices(path, every_name, list(filter(None, columns)), peaks) as matrices:
+    with open_matrices(path, every_name, choice.columns, peaks) as matrices:
         known, names, types, batches, chosen, others, layer = select_cells(
             matrices, choice, labels, path
         )
@@ -77,22 +77,35 @@ def read_expression(
         reader = Reader(layer, names, path, choice.expression_scale)
         # The check and the steps of one run ask for the same counts.
         asked = layer.name, reader.transform, *(it.tobytes() for it in (chosen, others, gene_of))
-        tally = reused(
-            lambda: (fingerprint(path)["sha256"], *asked),
-            lambda: reader.tally(chosen, others, gene_of),
-        )
+        try:
+            tally = reused(
+                lambda: (fingerprint(path)["sha256"], *asked),
+                lambda: reader.tally(chosen, others, gene_of),
+            )
+        except UnknownScale as error:
+            if rest := [it.name for it in matrices.layers if it is not layer]:
+                hint = f"That is `{layer.name}`; --layer may name {examples(rest, 20)} instead."
+                raise UnknownScale(f"{error} {hint}") from error
+            raise
     journal.drop("cells", "no counts", names[np.setdiff1d(chosen, tally.rows)])
-    if symbols and all(gene_id in ("", gene) for gene, gene_id in zip(genes, ids, strict=True)):
-        ids = _other_names(genes, symbols, known_genes, tally.totals)
-    chosen, scale = tally.rows, tally.scale
+    scale = tally.scale
     depth, depth_column = _depth(known, tally.row_totals, choice, scale)
+    if scale.keeps_depth and not peaks:
+        empty = empty_droplets(*(it[tally.rows] for it in (depth, batches, types != "")))
+        journal.drop("barcodes", "empty droplets", names[tally.rows[empty]])
+        tally = tally.without(empty)
+    repeated = repeated_cells(tally, _canonical_order(tally, names, batches))
+    journal.drop("cells", "the same counts as another cell", names[tally.rows[repeated]])
+    tally = tally.without(repeated)
+    ids = _other_names(genes, ids, symbols, known_genes, tally.totals)
     journal.note(layer=layer.name, values=scale.kind, transform=scale.transform)
-    journal.note(cells_in_file=len(names), cells=len(chosen), depth_column=depth_column)
-    order = _canonical_order(tally.hashes, names[chosen], batches[chosen])
-    rows = chosen[order]
+    journal.note(cells_in_file=len(names), cells=len(tally.rows), depth_column=depth_column)
+    order = _canonical_order(tally, names, batches)
+    rows = tally.rows[order]
     batch, batch_names = pd.factorize(batches[rows])
     return Expression(
         path=path,
+        scale=scale,
         counts=tally.counts.take(order),
         cells=names[rows].tolist(),
         genes=genes,
@@ -109,33 +122,57 @@ def read_expression(
     )
 
 
+def read_gene_table(
+    path: Path,
+    choice: Selection,
+    known_genes: Collection[str] = (),
+    labels: Path | None = None,
+    symbols: dict[str, str] | None = None,
+) -> pd.DataFrame:
+    """Each `gene` and `gene_id`, whatever the scale of the values."""
+    with open_matrices(path, {*known_genes, *(symbols or ())}, choice.columns) as matrices:
+        genes, ids, _ = merge_genes(select_cells(matrices, choice, labels, path).layer.features)
+    ids = _other_names(genes, ids, symbols, known_genes, np.zeros(len(genes)))
+    return pd.DataFrame({"gene": genes, "gene_id": ids})
+
+
 def read_cell_labels(
     path: Path,
     columns: Mapping[str, str],
+    choice: Selection,
     labels: Path | None = None,
     known_genes: Collection[str] = (),
 ) -> pd.DataFrame:
     """All cells' labels, "" where missing, without the counts of an h5ad or a 10x matrix.
 
     `columns` gives the column that each option names, and the result's columns are the options.
+    Those of `--batch-column` are always there, and are the batches that `read_expression` finds.
     Without `known_genes`, the labels show which way round a table is.
     """
     with journal.keeping():
         rows = read_rows(labels) if labels and not known_genes else []
         cells = {field for row in rows for field in row.fields}
-        with open_matrices(path, known_genes, [*columns.values()], known_cells=cells) as matrices:
+        asked = [*columns.values(), *choice.columns]
+        with open_matrices(path, known_genes, asked, known_cells=cells) as matrices:
             known = _labels(matrices, labels, path)
     text = {option: known.text(column, option) for option, column in columns.items()}
+    text["--batch-column"] = known.batches(choice.batch_column, _cell_types(known, choice))[0]
     return pd.DataFrame(text, known.table.index.astype(str), dtype=object)
 
 
 def _other_names(
-    genes: list[str], symbols: dict[str, str], known: Collection[str], totals: np.ndarray
+    genes: list[str],
+    given: list[str],
+    symbols: dict[str, str] | None,
+    known: Collection[str],
+    totals: np.ndarray,
 ) -> list[str]:
     """For a file that names each gene once: the symbol of an id, or the id of a symbol.
 
     A symbol that several ids share goes to the one with most counts.
     """
+    if not symbols or any(it not in ("", gene) for gene, it in zip(genes, given, strict=True)):
+        return given
     used = set(match_names(known, symbols).values())
     ids = {symbols[gene_id]: gene_id for gene_id in sorted(symbols, key=used.__contains__)}
     other = symbols | ids
@@ -166,7 +203,9 @@ def select_cells(
     """The cells that `choice` asks for and the layer to read, whatever its scale."""
     known = _labels(matrices, labels, path)
     names = known.table.index.astype(str).to_numpy()
-    types, batches = _cell_types(known, choice), _batches(known, choice)
+    types = _cell_types(known, choice)
+    batches, batch_columns = known.batches(choice.batch_column, types)
+    journal.note(batch_columns=batch_columns)
     rows = _in_condition(known, names, choice)
     groups = choose_cells(names[rows], types[rows], batches[rows], choice, known.path)
     chosen, others = (rows[group] for group in groups)
@@ -176,7 +215,7 @@ def select_cells(
             "Choose fewer by --cell-type or --condition, or leave out the empty droplets.",
             path,
         )
-    layer = _choose_layer(matrices.layers, names, chosen, choice, path)
+    layer = choose_layer(matrices.layers, names, chosen, choice, path)
     if not layer.features["gene"].any():
         raise InputError("holds no genes. Give the counts of RNA; peaks go to --atac.", path)
     return Selected(known, names, types, batches, chosen, others, layer)
@@ -186,12 +225,6 @@ def _cell_types(known: Labels, choice: Selection) -> np.ndarray:
     if choice.cell_type_column or choice.cell_types or "cell_type" in known:
         return known.text(choice.cell_type_column or "cell_type", "--cell-type-column")
     return np.full(len(known.table), "", dtype=object)
-
-
-def _batches(known: Labels, choice: Selection) -> np.ndarray:
-    if choice.batch_column:
-        return known.text(choice.batch_column, "--batch-column")
-    return np.full(len(known.table), "all", dtype=object)
 
 
 def _in_condition(known: Labels, names: np.ndarray, choice: Selection) -> np.ndarray:
@@ -229,30 +262,9 @@ def choose_cells(
         journal.drop("cells", "no cell type", names[~labelled])
     journal.drop("cells", "no batch", names[chosen & (batches == "")])
     if not (chosen := chosen & (batches != "")).any():
-        message = "is empty for all the chosen cells. Give another --batch-column."
-        raise InputError(message, path, f"column {choice.batch_column}")
+        message = "names no batch for the chosen cells. Give another --batch-column, or `none`."
+        raise InputError(message, path)
     return np.flatnonzero(chosen), np.flatnonzero(others)
-
-
-def _choose_layer(
-    layers: list[Layer], names: np.ndarray, rows: np.ndarray, choice: Selection, path: Path
-) -> Layer:
-    """A layer that gives exact counts; of those, the one with most genes, then the plainest."""
-    offered = [layer for layer in layers if choice.layer in (None, layer.name)]
-    if not offered:
-        found = examples((layer.name for layer in layers), 20)
-        message = f"has no layer {choice.layer!r}. Choose from {found}."
-        raise InputError(message if layers else "holds no matrix. Export it again.", path)
-
-    def merit(layer: Layer) -> tuple[int, ...]:
-        if not (scale := Reader(layer, names, path).guess(rows[:_ROWS_TO_JUDGE_LAYER])):
-            return ()
-        named = bool(_COUNTS_LAYER.search(layer.name))
-        # Other layers, such as `spliced`, may be whole numbers and yet not the expression.
-        usual = named or layer.name in ("X", "raw")
-        return (scale.exact, len(layer.features), usual, scale.kind == "counts", named)
-
-    return max(offered, key=merit) if len(offered) > 1 else offered[0]
 
 
 def merge_genes(features: pd.DataFrame) -> tuple[list[str], list[str], np.ndarray]:
@@ -293,8 +305,9 @@ def _is_total_before_cut(given: np.ndarray, totals: np.ndarray) -> bool:
     )
 
 
-def _canonical_order(hashes: np.ndarray, names: np.ndarray, batches: np.ndarray) -> np.ndarray:
+def _canonical_order(tally: Tally, names: np.ndarray, batches: np.ndarray) -> np.ndarray:
     """Order rows by a hash of their counts, since names may be no more than row numbers."""
+    hashes, names, batches = tally.hashes, names[tally.rows], batches[tally.rows]
     tied, by_name = pd.Index(hashes).duplicated(keep=False), np.zeros(len(hashes), int)
     by_name[tied] = pd.factorize(names[tied], sort=True)[0]
     return np.lexsort((by_name, pd.factorize(batches, sort=True)[0], hashes))

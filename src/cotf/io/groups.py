@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from unicodedata import normalize
@@ -64,20 +65,22 @@ def _chosen_cells(
 ) -> pd.DataFrame:
     """The `group`, `donor` and `batch` of each cell that a group's run will read."""
     [other] = {"cell_type", "condition"} - {kind}
-    within = getattr(choice, other)
-    names = [kind] if within is None else [kind, other]
+    within = choice.cell_types or ([] if choice.condition is None else [choice.condition])
+    names = [kind, other] if within else [kind]
     columns = {name: getattr(choice, f"{name}_column") or name for name in names}
-    columns |= {"donor": settings.donor_column, "batch": choice.batch_column}
+    columns |= {"donor": settings.donor_column}
     options = {name: flag(f"{name}_column") for name, column in columns.items() if column}
     asked = {option: columns[name] for name, option in options.items()}
-    cells = read_cell_labels(expression, asked, labels, known_genes).set_axis([*options], axis=1)
-    if within is not None:
-        spelled = _spelled(within, cells[other].unique(), other, labels or expression)
-        cells = cells[cells[other].str.casefold() == spelled.casefold()]
-    batch = cells.get("batch", cells.get("donor", "all"))
-    # The readers match a label in any letter case, so its spellings are one group.
-    group = cells[kind].groupby(cells[kind].str.casefold().to_numpy()).transform("min")
-    cells = pd.DataFrame({"group": group, "donor": cells.get("donor", batch), "batch": batch})
+    choice = replace(choice, batch_column=choice.batch_column or settings.donor_column)
+    cells = read_cell_labels(expression, asked, choice, labels, known_genes)
+    cells = cells.set_axis([*options, "batch"], axis=1)
+    if within:
+        known, path = cells[other].unique(), labels or expression
+        cells = cells[cells[other].isin([_spelled(name, known, other, path) for name in within])]
+    batch = cells["batch"]
+    # Of the columns that are joined by default, the first is the donor's.
+    donor = batch if choice.batch_column else batch.str.replace(" / .*", "", regex=True)
+    cells = pd.DataFrame({"group": cells[kind], "donor": cells.get("donor", donor), "batch": batch})
     return cells[(cells["group"] != "") & (cells["batch"] != "")]
 
 

@@ -7,10 +7,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cotf import journal
 from cotf.errors import InputError, examples
 from cotf.io.delimited import header_key, read_rows, to_numbers
 from cotf.io.names import match_names
 from cotf.io.rows import stream_rows
+
+NO_BATCH = "none"
+_UNITS = ("donor", "patient", "individual", "subject", "mouse", "animal", "batch", "sample")
+BATCH_COLUMNS = (
+    *(unit + ending for unit in _UNITS for ending in ("", "id")),
+    *("origident", "library", "libraryid", "replicate", "study"),
+)
+_LEAST_BATCH = 3  # rows on average; a column with fewer names the rows, as `sample` does in bulk
+# As R, pandas and Excel write a missing label. `None` may be the name of a treatment.
+_MISSING = ("na", "nan", "n/a", "#n/a", "<na>")
 
 
 @dataclass(frozen=True)
@@ -22,7 +33,10 @@ class Labels:
         return self._find(column) is not None
 
     def text(self, column: str, option: str) -> np.ndarray:
-        """The column that an option names. A cell without a label has ""."""
+        """The column that an option names. A cell without a label has "".
+
+        Labels that differ only in letter case are one.
+        """
         found = self._find(column)
         if found is None:
             columns = examples(filter(None, self.table.columns.unique()), 40)
@@ -34,7 +48,33 @@ class Labels:
         text = text.str.normalize("NFKC")
         if pd.api.types.is_float_dtype(np.asarray(values).dtype):
             text = text.str.removesuffix(".0")
-        return np.append(text.to_numpy(dtype=object), "")[codes]
+        text = text.mask(text.str.casefold().isin(_MISSING), "")
+        sizes = np.bincount(codes[codes >= 0], minlength=len(text))
+        return np.append(_one_spelling(text, sizes), "")[codes]
+
+    def batches(self, column: str | None, types: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """Each cell's batch, and the columns that give it.
+
+        By default they are the conventionally named ones. If there are several, as for donors
+        who were split over runs, each combination is a batch.
+        """
+        batches, used = np.full(len(self.table), "all", dtype=object), list[str]()
+        if column:
+            is_none = column.casefold() == NO_BATCH
+            return (batches, used) if is_none else (self.text(column, "--batch-column"), [column])
+        described = self.table.notna().any(axis=1).sum()
+        for at in (at for at in map(self._find, BATCH_COLUMNS) if at is not None):
+            own = self.text(name := str(self.table.columns[at]), "--batch-column")
+            joint = np.where(own == "", "", batches + " / " + own) if used else own
+            joint[batches == ""] = ""
+            known = joint != ""
+            number = _distinct(joint[known])
+            is_finer = _distinct(batches[known]) < number <= known.sum() / _LEAST_BATCH
+            are_types = number == _distinct(types[known]) == _distinct((joint + types)[known])
+            if is_finer and not are_types and 2 * known.sum() >= described:
+                batches = joint
+                used.append(name)
+        return batches, used
 
     def depths(self, column: str, needed: np.ndarray) -> np.ndarray:
         """The column of `--depth-column`, which must be positive in the rows `needed`."""
@@ -57,12 +97,24 @@ class Labels:
         return None
 
 
+def _distinct(labels: np.ndarray) -> int:
+    return len(pd.unique(labels))
+
+
+def _one_spelling(labels: pd.Series, sizes: np.ndarray) -> np.ndarray:
+    """Each label in the letter case that most cells have."""
+    table = pd.DataFrame({"label": labels, "key": labels.str.casefold(), "size": sizes})
+    table = table.sort_values(["size", "label"], ascending=[False, True])
+    return table.groupby("key")["label"].transform("first").sort_index().to_numpy(dtype=object)
+
+
 def read_labels(path: Path, annotations: pd.DataFrame) -> Labels:
     """Put a table of labels in front of the cells' own annotations. Any column may name the cells.
 
     Without a header, the table has two columns: the cell and its type.
     """
-    rows = read_rows(path)
+    with journal.keeping():  # what looks like a title may be the heading of a single column
+        rows = read_rows(path)
     table = pd.DataFrame([row.fields for row in rows], [row.line for row in rows])
     cells = annotations.index.astype(str)
     matches = {at: match_names(table[at].unique(), cells) for at in table}
@@ -99,5 +151,6 @@ def _lone_headings(path: Path, first_line: int, has_types: bool) -> list[str]:
     above = list(takewhile(lambda row: row.line < first_line, stream_rows(path)))
     if not above or above[-1].is_comment:
         return ["cell_type"]
-    is_header = not above[-1].field(0)
-    return above[-1].filled[:1] + ([] if is_header and has_types else ["cell_type"])
+    heading, is_header = above[-1].filled[0], not above[-1].field(0)
+    is_no_type = (is_header and has_types) or header_key(heading) in BATCH_COLUMNS
+    return [heading] if is_no_type else [heading, "cell_type"]

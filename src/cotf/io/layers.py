@@ -19,6 +19,7 @@ from cotf import journal
 from cotf.errors import InputError, examples
 from cotf.io.delimited import header_key, read_matrix
 from cotf.io.features import gene_likeness, name_features
+from cotf.io.labels import BATCH_COLUMNS
 from cotf.io.outs import matrix_file
 from cotf.io.peaks import read_all_peaks
 from cotf.io.rows import estimate_fields, stream_rows
@@ -29,7 +30,7 @@ _MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 # What it takes to load a format whole: bytes for each value, or for each byte of an old h5ad.
 _TABLE_BYTES, _MARKET_BYTES, _OLD_BYTES = 10, 20, 1.2
 # Columns of numbers in a table that describe its rows and hold no expression.
-_ABOUT_CELLS = ("batch", "celltype", "cluster", "donor", "sample", "totalcounts")
+_ABOUT_CELLS = (*BATCH_COLUMNS, "celltype", "cluster", "totalcounts")
 _ABOUT_GENES = ("chr", "start", "end", "length", "entrezid", "entrezgeneid", "geneid")
 
 

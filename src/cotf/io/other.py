@@ -9,16 +9,17 @@ from cotf import journal
 from cotf.errors import InputError
 from cotf.io.expression import Expression, read_expression
 from cotf.io.names import match_names
+from cotf.io.testable import require_testable
 from cotf.settings.expression import PrepareSettings
 from cotf.settings.validation import ReplicationSettings
 
 
 def other_settings(first: PrepareSettings, settings: ReplicationSettings) -> PrepareSettings:
     """The first file's settings, but for those that describe a file."""
-    cell_type = settings.other_cell_type or first.cell_type
+    cell_types = [settings.other_cell_type] if settings.other_cell_type else [*first.cell_types]
     return replace(
         first,
-        cell_type=None if cell_type == "all" else cell_type,
+        cell_type=None if cell_types == ["all"] else cell_types,
         cell_type_column=settings.other_cell_type_column,
         condition=None,
         condition_column=None,
@@ -38,6 +39,7 @@ def read_other(
     kept = genes[genes["tf"] | genes["target"]]
     try:
         expression = read_expression(path, settings, {*kept["gene"], *kept["gene_id"]}, labels)
+        require_testable(expression, settings)
     except InputError as error:
         raise InputError(
             f"{error} For this file the options are --other-cell-type (`all` for every cell), "

@@ -2,25 +2,35 @@
 
 Normalising multiplies a row's counts by one number, so its values stay whole multiples of a
 unit: the value of one count. A log hides those even steps, and only its own inverse restores
-them. That identifies the transform and the counts together.
+them. That identifies the transform and the counts together. Values without such steps are read
+only if their transform is declared or beyond doubt: nothing is guessed.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from cotf.errors import UnknownScale
 from cotf.io.counts import with_values
 
 LOG_RATIO = "log2-ratio"
+CURE = (
+    "Give raw counts, or say what the values are with --expression-scale: counts (fractional "
+    "ones), linear (TPM and the like), or log, log2 or log10 (of 1 + the level)."
+)
 _LOG_OF_BASE = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
-_LARGEST_LOG = 30
-_LARGEST_NATURAL_LOG = 14  # ln of a million
+_LARGEST_LOG = 30  # log2 of a billion
 _ROWS_INSPECTED = 200
-_LEAST_NEGATIVE = 0.1  # share of log-ratios
 _STEPS_INSPECTED = 12  # of a row's smallest values, which rounding harms least
 _STEP_TOLERANCE = 0.1  # counts
+_LEAST_STEPPED = 0.95  # of the rows; rounding may blur the steps of the deepest
 _MEDIAN_OF_DENSE = 100  # counts: enough that rounding costs nothing
+# Rows with more zeros show their counting noise, which the test must know. Read as dense, rows
+# with 22% zeros gave 22% false calls, and rows with 3% zeros gave 2%.
+_MOST_ZEROS_OF_DENSE = 0.05
+_LEAST_GENES = 20  # seen in a row, for its lack of single counts to mean anything
 
 
 @dataclass(frozen=True)
@@ -29,10 +39,10 @@ class Scale:
 
     `kind` is one of
     - counts: whole numbers as they stand
-    - fractional: counts that a tool has corrected or shared out; they are rounded
     - normalised: whole multiples of a unit in each row, so the counts can be recovered
-    - sparse: no even steps; the low values of a row stand for one count
-    - dense: no even steps and few zeros; `unit` stands for one count in all rows
+    - fractional: declared as counts that a tool has corrected or shared out; they are rounded
+    - sparse: levels without even steps; the low values of a row stand for one count
+    - dense: levels without even steps and with few zeros; `unit` stands for one count in all rows
     - ratios: like dense, but each gene is relative to a reference of its own
     """
 
@@ -50,17 +60,25 @@ class Scale:
         return self.exact or self.kind == "fractional"
 
 
-def infer_scale(values: csr_array, transform: str = "auto") -> Scale:
+def infer_scale(values: csr_array, declared: str = "auto", path: Path | None = None) -> Scale:
     """The scale of finite, positive values. No row may be empty."""
-    if are_counts(values, transform):
+    if are_counts(values):
         return Scale("counts")
     largest = values.max(axis=1).toarray().ravel()
     sample = values[rows_to_inspect(np.diff(values.indptr), largest)]
-    return scale_of_sample(sample, largest.max(), transform)
+    return scale_of_sample(sample, largest.max(), declared, path)
 
 
-def are_counts(values: csr_array, transform: str) -> bool:
-    return transform in ("auto", "linear") and np.array_equal(values.data, np.rint(values.data))
+def are_counts(values: csr_array) -> bool:
+    """Whole numbers, unless they are rounded CPM: no single counts beside zeros or equal totals."""
+    if not np.array_equal(values.data, np.rint(values.data)):
+        return False
+    if values.nnz < _LEAST_GENES * values.shape[0] or values.shape[0] < 3:
+        return True
+    if np.mean(np.minimum.reduceat(values.data, values.indptr[:-1]) == 1) > 0.1:
+        return True
+    width = len(np.unique(values.indices))
+    return 2 * values.nnz > values.shape[0] * width and not _has_equal_totals(values)
 
 
 def rows_to_inspect(lengths: np.ndarray, largest: np.ndarray) -> np.ndarray:
@@ -68,22 +86,30 @@ def rows_to_inspect(lengths: np.ndarray, largest: np.ndarray) -> np.ndarray:
     return np.lexsort((largest, lengths))[:: max(1, len(lengths) // _ROWS_INSPECTED)]
 
 
-def scale_of_sample(sample: csr_array, largest: float, transform: str) -> Scale:
-    """For values that are not counts, from the `rows_to_inspect` and the largest value of all."""
-    if transform == LOG_RATIO:  # `undo_ratios` has made them positive
+def scale_of_sample(sample: csr_array, largest: float, declared: str, path: Path | None) -> Scale:
+    """For values that are not counts, from the `rows_to_inspect` and the largest value of all.
+
+    Even steps are proof, and so overrule what is declared.
+    """
+    if declared == LOG_RATIO:  # `undo_ratios` has made them positive
         return Scale("ratios", unit=float(np.median(sample.data)) / _MEDIAN_OF_DENSE)
-    possible = [transform]
-    if transform == "auto":
-        possible = ["linear", *(_LOG_OF_BASE if largest <= _LARGEST_LOG else ())]
-    if not _steps_are_rounding(sample):
-        misfits = {
-            name: np.array([_unit(row)[1] for row in _rows(_linear(sample, name))])
-            for name in possible
-        }
-        best = min(possible, key=lambda name: misfits[name].mean())
-        if np.mean(misfits[best] < _STEP_TOLERANCE) >= 0.8:
-            return Scale("normalised", best)
-    return _stepless_scale(sample, _likeliest_transform(sample, possible))
+    if stepped := _stepped_transform(sample, largest):
+        return Scale("normalised", stepped)
+    if declared == "counts":
+        return Scale("fractional")
+    transform = _evident_transform(sample, largest, path) if declared == "auto" else declared
+    if transform not in _possible_transforms(largest):
+        raise UnknownScale(
+            f"holds {largest:,.0f}, which is too large for a logarithm. {CURE}", path
+        )
+    linear = _linear(sample, transform)
+    if transform != "linear" and _stepped_transform(linear, linear.data.max()):
+        message = "holds logarithms of logarithms. Give raw counts, or take the log only once."
+        raise UnknownScale(message, path)
+    zeros = 1 - linear.nnz / (linear.shape[0] * len(np.unique(linear.indices)))
+    if zeros > _MOST_ZEROS_OF_DENSE:
+        return Scale("sparse", transform)
+    return Scale("dense", transform, float(np.median(linear.data)) / _MEDIAN_OF_DENSE)
 
 
 def to_counts(values: csr_array, scale: Scale) -> csr_array:
@@ -106,22 +132,31 @@ def undo_ratios(values: csr_array) -> csr_array:
         return csr_array(np.exp2(values.toarray()))
 
 
-def explain_negatives(values: csr_array) -> str:
-    """What a block with negative values is, and the cure. Log-ratios do not show their base."""
-    block = np.nan_to_num(values[:_ROWS_INSPECTED].toarray(), posinf=0, neginf=0)
-    # Scaling leaves all of a gene's zero counts on its lowest value, or close above it.
-    low, middle, high = np.quantile(block, [0, 0.5, 1], axis=0)
-    is_floored = np.mean(((block == low).sum(axis=0) > 2) | (3 * (middle - low) < high - middle))
-    is_standard = np.mean(np.abs(block.std(axis=0) - 1) < 0.2)
-    if np.mean(block < 0) < _LEAST_NEGATIVE or max(is_floored, is_standard) > 0.5:
-        return (
-            "the values are scaled or corrected. "
-            "Give counts, or normalised or log-normalised values."
-        )
-    return (
-        "the values look like log-ratios. Give counts if you have them, or else ratios in base 2 "
-        f"and --expression-scale {LOG_RATIO}."
-    )
+def _possible_transforms(largest: float) -> list[str]:
+    return ["linear", *(_LOG_OF_BASE if largest <= _LARGEST_LOG else ())]
+
+
+def _stepped_transform(sample: csr_array, largest: float) -> str | None:
+    """The transform whose inverse gives nearly all rows even steps."""
+    if _steps_are_rounding(sample):
+        return None
+    misfits = {
+        name: np.array([_unit(row)[1] for row in _rows(_linear(sample, name))])
+        for name in _possible_transforms(largest)
+    }
+    best = min(misfits, key=lambda name: misfits[name].mean())
+    return best if np.mean(misfits[best] < _STEP_TOLERANCE) >= _LEAST_STEPPED else None
+
+
+def _evident_transform(sample: csr_array, largest: float, path: Path | None) -> str:
+    """Without steps: values too large for logs, or the one inverse that evens the totals."""
+    possible = _possible_transforms(largest)
+    if len(possible) > 1:
+        # Quantile-normalised rows have equal totals on every scale, which tells nothing.
+        possible = [name for name in possible if _has_equal_totals(_linear(sample, name))]
+    if len(possible) != 1:
+        raise UnknownScale(f"holds no counts, and its values do not show their scale. {CURE}", path)
+    return possible[0]
 
 
 def _rows(values: csr_array) -> list[np.ndarray]:
@@ -160,35 +195,10 @@ def _steps_are_rounding(sample: csr_array) -> bool:
     return any(
         step < 3.5 * 10.0**-decimals
         and np.allclose(sample.data, sample.data.round(decimals), rtol=2e-7, atol=0)
-        for decimals in range(1, 7)
+        for decimals in range(7)
     )
 
 
 def _has_equal_totals(linear: csr_array) -> bool:
     totals = linear.sum(axis=1)
-    return totals.std() < 0.001 * totals.mean()
-
-
-def _likeliest_transform(sample: csr_array, possible: list[str]) -> str:
-    """Without steps to go by: the one that evens the totals, else a log that could be one."""
-    linear = {name: _linear(sample, name) for name in possible}
-    # Quantile-normalised rows have equal totals on every scale, which tells nothing.
-    evening = [name for name in possible if _has_equal_totals(linear[name])]
-    if len(evening) == 1 or len(possible) == 1:
-        return (evening or possible)[0]
-    for name in ("log", "log2") if sample.data.max() <= _LARGEST_NATURAL_LOG else ("log2",):
-        # Undoing a log that was never taken makes one value dwarf whole rows.
-        if linear[name].data.max() < 10 * np.median(linear[name].sum(axis=1)):
-            return name
-    return "linear"
-
-
-def _stepless_scale(sample: csr_array, transform: str) -> Scale:
-    linear = _linear(sample, transform)
-    median = float(np.median(linear.data))
-    dense = 2 * linear.nnz > linear.shape[0] * linear.shape[1]
-    if transform == "linear" and not _has_equal_totals(linear) and median > (10 if dense else 0.5):
-        return Scale("fractional")
-    if dense:
-        return Scale("dense", transform, median / _MEDIAN_OF_DENSE)
-    return Scale("sparse", transform)
+    return len(totals) > 1 and totals.std() < 0.001 * totals.mean()

@@ -8,15 +8,13 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from cotf.errors import InputError
+from cotf.errors import InputError, UnknownScale
 from cotf.io.counts import Counts
 from cotf.io.layers import Layer
 from cotf.io.scale import (
     LOG_RATIO,
     Scale,
     are_counts,
-    explain_negatives,
-    infer_scale,
     rows_to_inspect,
     scale_of_sample,
     to_counts,
@@ -26,6 +24,7 @@ from cotf.io.spool import spool
 from cotf.statistics import generator
 
 _VALUES_IN_BLOCK = 8_000_000  # zeros included
+_MOST_STRAY = 0.01  # of the values: a few negative ones are slips, and more are another scale
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,20 @@ class Tally:
     totals: np.ndarray  # (genes,), in the chosen rows
     detected: np.ndarray  # (genes,), how many of those have a count
     other_totals: np.ndarray  # (genes,), in the other rows
+
+    def without(self, dropped: np.ndarray) -> "Tally":
+        """Less those of `rows` that a mask marks."""
+        if not dropped.any():
+            return self
+        lost, kept = self.counts.take(dropped), ~dropped
+        return replace(
+            self,
+            rows=self.rows[kept],
+            counts=self.counts.take(kept),
+            hashes=self.hashes[kept],
+            totals=self.totals - lost.totals,
+            detected=self.detected - lost.detected(),
+        )
 
 
 class _NotCounts(Exception):
@@ -59,12 +72,12 @@ class Reader:
             return self._tally(chosen, others, gene_of, None)
         return self._tally(chosen, others, gene_of, self._survey(chosen))
 
-    def guess(self, rows: np.ndarray) -> Scale | None:
-        """The scale, from a quick look at a few rows. None if they cannot be expression."""
+    def glance(self, rows: np.ndarray) -> csr_array | None:
+        """A quick look at some rows, and maybe not at all genes. None if they are no levels."""
         quick = replace(self, layer=replace(self.layer, read=self.layer.peek))
         with suppress(InputError):
             if blocks := [values for _, values in quick._blocks(rows)]:
-                return infer_scale(vstack(blocks, format="csr"))
+                return vstack(blocks, format="csr")
         return None
 
     def _tally(
@@ -79,7 +92,7 @@ class Reader:
         def chosen_counts() -> Iterator[csr_array]:
             for rows, values in self._blocks(np.union1d(chosen, others)):
                 ours = is_chosen[rows]
-                if not (scale or are_counts(_some(values, ours), self.transform)):
+                if not (scale or are_counts(_some(values, ours))):
                     raise _NotCounts
                 counts = _by_gene(to_counts(values, scale) if scale else values, gene_of, n_genes)
                 row_totals[rows] = counts @ np.ones(n_genes)
@@ -106,7 +119,7 @@ class Reader:
         self._require(rows := np.flatnonzero(lengths))
         inspected = np.sort(rows[rows_to_inspect(lengths[rows], largest[rows])])
         sample = vstack([values for _, values in self._blocks(inspected)], format="csr")
-        return scale_of_sample(sample, largest.max(), self.transform)
+        return scale_of_sample(sample, largest.max(), self.transform, self.path)
 
     def _blocks(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, csr_array]]:
         """Those of the sorted `rows` that hold anything, and their values."""
@@ -135,10 +148,17 @@ class Reader:
         for at in np.flatnonzero(~np.isfinite(values.data) | (values.data < 0))[:1]:
             cell = self.names[rows[np.searchsorted(values.indptr, at, side="right") - 1]]
             gene = self.layer.features["gene"].iloc[values.indices[at]]
-            message = "the value is missing or infinite. Write 0, or delete the gene or the cell."
-            if -np.inf < values.data[at] < 0:
-                message = f"{values.data[at]:.3g} is negative, so {explain_negatives(values)}"
-            raise InputError(message, self.path, f"{self.layer.name}, cell {cell}, gene {gene}")
+            place, value = f"{self.layer.name}, cell {cell}, gene {gene}", values.data[at]
+            if np.mean(values.data < 0) > _MOST_STRAY and np.isfinite(value):
+                raise UnknownScale(
+                    f"{value:.3g} is negative, so the values are scaled, corrected or ratios. Give "
+                    "raw counts. Only ratios in base 2 that are not scaled can be read, with "
+                    f"--expression-scale {LOG_RATIO}.",
+                    self.path,
+                    place,
+                )
+            fault = f"{value:.3g} is negative" if value < 0 else "the value is missing or infinite"
+            raise InputError(f"{fault}. Write 0, or delete the gene or the cell.", self.path, place)
         return filled
 
     def _zeros(self, number: int) -> np.ndarray:

@@ -4,6 +4,7 @@ from typing import Any
 
 from cotf.report.page import Points, Section, count
 from cotf.report.results import Results
+from cotf.settings.expression import Selection
 from cotf.settings.linking import NEAREST_REACH, TESTED_REACH
 
 _WORKS = {
@@ -75,10 +76,13 @@ class _Methods:
         )
 
     def expression(self) -> str:
-        facts, cell_type = self.results.record["facts"]["prepare"], self.settings["cell_type"]
+        facts, settings = self.results.record["facts"]["prepare"], self.settings
+        types = " or ".join(Selection(cell_type=settings["cell_type"]).cell_types)
         rows = count(facts["cells"], "cell" if facts["pooled"] else "sample")
+        rows += f" of type {types}" if types else ""
+        rows += f" in condition {settings['condition']}" if settings.get("condition") else ""
         return (
-            f"Expression came from {rows}{f' of type {cell_type}' if cell_type else ''}, in which "
+            f"Expression came from {rows}, in which "
             f"{count(len(self.results.tfs), 'TF')} and "
             f"{count(len(self.results.models), 'target gene')} passed the filters."
         )
@@ -116,10 +120,14 @@ class _Methods:
                 f"coefficient of variation across the networks was at most "
                 f"{self.settings['most_cv']:g}. This ranking has no error rate."
             )
-        batch = "batch, " if self.settings["batch_column"] else ""
+        facts, given = self.results.record["facts"]["prepare"], self.settings["batch_column"]
+        columns = facts.get("batch_columns", [given] if given else [])
+        batch = f"batch ({' and '.join(columns)}), " if columns else ""
+        most = min(facts["cells"], self.settings.get("max_cells", facts["cells"]))
+        cells = f" in the {most:,} deepest cells" if most < facts["cells"] else ""
         return (
-            "Cooperation was tested in a negative-binomial model of each gene's counts, with terms "
-            f"for sequencing depth, {batch}cell state and the "
+            f"Cooperation was tested in a negative-binomial model of each gene's counts{cells}, "
+            f"with terms for sequencing depth, {batch}cell state and the "
             "single TFs, against the whole range from additive to multiplicative effects. Evidence "
             "was shared across a pair's genes, and pairs were called at a false discovery rate of "
             f"{self.results.fdr:g} {self.cite('fdr')} with weighted p-values "

@@ -9,6 +9,8 @@ from cotf.settings import Method, Settings, setting
 # The nets hold some samples out and cross-validate on the rest.
 MIN_SAMPLES = 30
 
+ExpressionScale = Literal["auto", "counts", "linear", "log", "log2", "log10", "log2-ratio"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class ExpressionFile(Settings):
@@ -18,22 +20,42 @@ class ExpressionFile(Settings):
     layer: str | None = setting(
         None, "Matrix of an h5ad to read: `X`, `raw` or a layer. By default, the nearest to counts."
     )
-    expression_scale: Literal["auto", "linear", "log", "log2", "log10", "log2-ratio"] = setting(
-        "auto", "What the values are; `log` is ln(1 + x). `auto` tells from the values."
+    expression_scale: ExpressionScale = setting(  # noqa: RUF009
+        "auto",
+        "What the values are, if no exact counts can be recovered from them: fractional `counts`, "
+        "`linear` levels such as TPM, or logs; `log` is ln(1 + x).",
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection(ExpressionFile):
-    cell_type: str | None = setting(None, "Cell type to analyse. By default, all cells.")
+    cell_type: list[str] | None = setting(  # noqa: RUF009
+        None, "Cell type to analyse; give it again for more. By default, all cells."
+    )
     condition_column: str | None = setting(
         None, "Column of the cells' conditions. By default, one called `condition`."
     )
     condition: str | None = setting(None, "Condition to analyse. By default, all cells.")
-    batch_column: str | None = setting(None, "Column of the cells' batches, such as donors.")
+    batch_column: str | None = setting(
+        None,
+        "Column of the cells' batches, such as donors, or `none`. By default, those with a usual "
+        "name, such as `donor`, `batch` or `sample`.",
+    )
     depth_column: str | None = setting(
         None, "Column of each cell's total count, for a matrix that was cut to some genes."
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.cell_types) == 1:  # records and titles show one type as plain text
+            object.__setattr__(self, "cell_type", self.cell_types[0])
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of labels that are asked for."""
+        condition = self.condition_column or (self.condition and "condition")
+        named = self.cell_type_column, self.batch_column, self.depth_column, condition
+        return list(filter(None, named))
 
     @property
     def cell_types(self) -> tuple[str, ...]:
