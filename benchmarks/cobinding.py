@@ -83,8 +83,12 @@ def plant_partners(n_peaks: int, share: float, seed: int) -> Planted:
     return Planted(scan_dna(sequences, motifs, binders), pairs)
 
 
-def calls(scan: Scan, method: str) -> set[tuple[str, str]]:
-    called = find_cobinding(scan, method).query(f"q < {FDR}")
+def cobinding_of(scan: Scan, method: str) -> pd.DataFrame:
+    return find_cobinding(scan, scan.peaks["sequence"].tolist(), method)
+
+
+def calls(scan: Scan, method: str, which: str = f"q < {FDR}") -> set[tuple[str, str]]:
+    called = cobinding_of(scan, method).query(which)
     return set(zip(called["tf_a"], called["tf_b"], strict=True))
 
 
@@ -173,14 +177,17 @@ def jaspar_rows(data: Path, seeds: range, n_pairs: int = 5, share: float = 0.15)
         near = {tuple(sorted(it)) for a, b in pairs for it in product(alike[a], alike[b])}
         for method in METHODS:
             called = calls(scan, method)
-            results[method].append([called & true, called & near - true, called - near - true])
+            sorts = called & true, called & near - true, called - near - true
+            results[method].append([*sorts, calls(scan, method, "leads")])
     for method, runs in results.items():
-        found, look_alikes, others = np.mean([[len(part) for part in run] for run in runs], axis=0)
+        sizes = [[len(part) for part in run] for run in runs]
+        found, look_alikes, others, leading = np.mean(sizes, axis=0)
         yield {
             "method": method,
             "found": f"{found / n_pairs:.0%}",
             "calls of look-alikes": f"{look_alikes:,.1f}",
             "other calls": f"{others:,.1f}",
+            "leading rows": f"{leading:.1f}",
         }
 
 

@@ -11,9 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.cobinding import jaspar_motifs, scan_dna
+from benchmarks.cobinding import cobinding_of, jaspar_motifs, scan_dna
 from benchmarks.peers import Race
-from cotf.binding.cobinding import find_cobinding
 from cotf.parallel import cores
 from cotf.simulation.dna import random_peak
 from cotf.statistics import generator
@@ -27,10 +26,10 @@ def races(data: Path | None, n_peaks: int = 100_000) -> Iterator[Race]:
     binders = binders.assign(tf=binders["motif"], family="").drop_duplicates("motif")
     rng = generator(0, "cobinding")
     peaks = [random_peak(rng) for _ in range(n_peaks)]
-    find_cobinding(scan_dna(peaks[:10], motifs, binders), "cotf")  # loads the kernels
+    cobinding_of(scan_dna(peaks[:10], motifs, binders), "cotf")  # loads the kernels
     scan = scan_dna(peaks, motifs, binders)
     start = time.perf_counter()
-    pairs = len(find_cobinding(scan, "cotf"))
+    pairs = len(cobinding_of(scan, "cotf"))
     seconds = time.perf_counter() - start
     part = scan.sites[scan.sites["peak"].isin(scan.peaks["peak"][::_PART])]
     peer_seconds, peer_pairs = _time_tfcomb(part)

@@ -17,8 +17,10 @@ def scan_of():
             for motif in sorted(set(sites["motif"]))
             for tf in motif.split(".")[0].split("::")
         ]
+        letters = np.random.default_rng(0).choice(list("ACGT"), (len(peaks), 500))
+        dna = letters.view("U500").ravel()
         return Scan(
-            pd.DataFrame({"peak": list(peaks), "length": 500}),
+            pd.DataFrame({"peak": list(peaks), "start": 0, "length": 500, "sequence": dna}),
             pd.DataFrame(list(links), columns=["gene", "peak"]),
             pd.DataFrame(binders, columns=["motif", "tf", "family", "dimer"]).astype(
                 {"dimer": bool}

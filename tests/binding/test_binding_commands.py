@@ -106,5 +106,5 @@ def test_a_limit_is_met_before_the_genome_is_read(
 ):
     monkeypatch.setattr(f"cotf.io.{limit}", 2)
     (folder / "genome.fa").write_text("not FASTA")
-    assert cotf(*SCAN, "--motif-p", 1e-3, "--outdir", "out") == 2
+    assert cotf(*SCAN[:-2], "--motif-p", 1e-3, "--outdir", "out") == 2
     assert message in capsys.readouterr().err

@@ -7,17 +7,26 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit, logit
 
-from benchmarks.cobinding import calls, plant_partners, random_like, real_peaks, scan_dna
-from cotf.binding.cobinding import find_cobinding
+from benchmarks.cobinding import (
+    calls,
+    cobinding_of,
+    jaspar_motifs,
+    plant_partners,
+    random_like,
+    real_peaks,
+    scan_dna,
+)
+from benchmarks.grammar import examine
 from cotf.binding.propensity import fit_propensity
 from cotf.binding.tails import hypergeometric_tail, skewed_tail
 from cotf.io.motifs import read_motifs
+from cotf.simulation.dna import random_peak
 
 SITE = st.tuples(st.sampled_from(["A", "A.2", "B", "C", "A::D", "B::C"]), st.integers(0, 40))
 
 
 def by_pair(scan, method="cotf"):
-    return find_cobinding(scan, method).set_index(["tf_a", "tf_b"])
+    return cobinding_of(scan, method).set_index(["tf_a", "tf_b"])
 
 
 @given(st.lists(st.lists(SITE, max_size=6), min_size=1, max_size=8))
@@ -84,6 +93,32 @@ def test_a_weak_look_alike_does_not_inherit_a_partner_and_a_twin_does(scan_of):
     paired = [("A", 0), ("Twin", 1), ("B", 50)]
     held = [[*paired, ("Weak", 2)]] * 30 + [paired] * 50 + [[]] * 900
     assert calls(scan_of(dict(enumerate(held))), "cotf") == {("A", "B"), ("B", "Twin")}
+
+
+def test_one_row_leads_each_pair_of_families(scan_of):
+    twins, others = [("A", 0), ("Twin", 1), ("B", 50)], [("C", 0), ("A", 50)]
+    table = by_pair(scan_of(dict(enumerate([twins] * 80 + [others] * 40 + [[]] * 900))))
+    assert set(table.index[table["leads"]]) == {("A", "C"), ("B", "Twin")}
+    assert table["same_sites_as"].loc[lambda it: it != ""].to_dict() == {("A", "B"): "B + Twin"}
+
+
+def test_sites_in_copies_of_a_repeat_are_counted_but_are_no_evidence(scan_of):
+    held = [[("A", 100), ("B", 150)]] * 40 + [[("C", 100), ("D", 150)]] * 40 + [[]] * 400
+    scan, rng = scan_of(dict(enumerate(held))), np.random.default_rng(0)
+    repeat = np.array(list(random_peak(rng, 300)[:300]))
+    for peak in range(40):
+        copy = np.where(rng.random(300) < 0.15, rng.choice(list("ACGT"), 300), repeat)
+        scan.peaks.loc[peak, "sequence"] = "".join(copy) + scan.peaks["sequence"][peak][300:]
+    assert calls(scan, "cotf") == {("C", "D")}
+    assert by_pair(scan).at[("A", "B"), "n_peaks"] == 40
+
+
+def test_the_sites_of_real_alus_give_neither_co_binding_nor_a_spacing(real_data):
+    scan = scan_dna(real_peaks(real_data)["linked"], *jaspar_motifs())
+    in_alu = [(tf, "ZNF135") for tf in ("MEF2A", "MEF2B", "MEF2C")]
+    assert set(in_alu) <= calls(scan, "paper")
+    assert not set(in_alu) & calls(scan, "cotf")
+    assert examine(scan, in_alu)["q"].min() > 0.1
 
 
 def test_planted_partners_are_found_among_traps_that_fool_the_papers_test():

@@ -63,17 +63,19 @@ SITES = Table(
 
 COBINDING = Table(
     "cobinding.tsv",
-    "tested TF pair",
+    "tested TF pair; one for each co-binding pair of motif families comes first",
     (
         *PAIR,
         Column("n_peaks", int, "Peaks with sites of both: non-overlapping, unless by `paper`."),
-        Column("n_apart", int, "Those in which no site of one overlaps a site of the other."),
+        Column("n_apart", int, "The same outside repeats, if no sites of the two overlap."),
         Column("expected", float, "The number expected if the two bound independently."),
         Column("echo", float, "Further peaks that a stronger pair of look-alike TFs accounts for."),
         Column("p", float, "For `n_apart` over `expected` + `echo`; by `paper`, for `n_peaks`."),
         Column("q", float, "False discovery rate over all rows."),
+        Column("leads", bool, "The best row of a pair of motif families, among those of q < 0.1."),
+        Column("same_sites_as", str, "The leading row whose two TFs match the same sites."),
     ),
-    ("p", "tf_a", "tf_b"),
+    ("-leads", "p", "tf_a", "tf_b"),
 )
 
 SPACINGS_TRIED = 100  # from 0
