@@ -40,10 +40,12 @@ class KineticsSettings(CourseSettings, Method, Seeded):
         0.001, "Least confidence listed in `confidences.tsv`.", paper=0.0, low=0, high=1
     )
     stages: str | None = setting(
-        None, "Time windows that each get a network of their own, as `early=0:20,late=4:32`."
+        None,
+        "Time windows that each get a network of their own, as `early=0:20,late=4:32`.",
+        commas=True,
     )
     knock_out: str | None = setting(
-        None, "TFs to knock out together, as `A,B`. Each is also knocked out alone."
+        None, "TFs to knock out together, as `A,B`. Each is also knocked out alone.", commas=True
     )
 
     def __post_init__(self) -> None:
