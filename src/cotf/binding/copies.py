@@ -43,7 +43,7 @@ def _list_words(bases: np.ndarray, part: int, parts: int) -> np.ndarray:
     words, n_words = np.empty(len(bases), np.int64), 0  # pages that stay unused take no memory
     forward = reverse = known = 0
     for end in range(len(bases)):
-        base = np.int64(bases[end])
+        base = int(bases[end])
         known = 0 if base == OTHER else known + 1
         forward = (forward << 2 | base & 3) & (4**_WORD - 1)
         reverse = reverse >> 2 | (T - (base & 3)) << 2 * (_WORD - 1)

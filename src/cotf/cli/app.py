@@ -15,7 +15,18 @@ from cotf.errors import InputError
 PANELS = {
     "Analyses": ("run", "compare", "check", "demo", "simulate", "safeguard", "logictrn"),
     "Steps of `cotf run`": (
-        *("link", "scan", "prepare", "cobind", "candidates", "train", "shapley", "test", "call"),
+        *(
+            "link",
+            "region_tests",
+            "scan",
+            "prepare",
+            "cobind",
+            "candidates",
+            "train",
+            "shapley",
+            "test",
+            "call",
+        ),
         *(
             "train_chunks",
             "triples",

@@ -28,6 +28,11 @@ _FITS = "logics", "confidences", "curves", "knock_outs", "stage_logics"
 # Each step of these three tables comes after those that it reads.
 UP_TO_THE_CALLS = {
     "link": Step("", "peak_links.tsv"),
+    "region_tests": Step(
+        "link",
+        "drivers.tsv region_pairs.tsv pair_responses.tsv targets.tsv tested_regions.tsv "
+        "region_tfs.tsv clusters.tsv",
+    ),
     "scan": Step(
         "link", "peaks.tsv links.tsv motifs.tsv sites.tsv sites.safetensors scanned_peaks.fa"
     ),

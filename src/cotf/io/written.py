@@ -17,4 +17,4 @@ def read_written(table: Table, folders: Iterable[Path], required: bool = False) 
         raise InputError(f"{len(holders)} of the folders hold {table.file}. Give one that does.")
     if holders:
         return read_result(table, holders.pop())
-    return pd.DataFrame({column.name: pd.Series(dtype=column.kind) for column in table.columns})
+    return table.empty()

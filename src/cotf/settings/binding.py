@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cotf.settings import ErrorRate, Method, Seeded, Threaded, setting
+from cotf.settings import ErrorRate, Method, Seeded, Settings, Threaded, setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScanSettings(Threaded):
-    motif_p: float = setting(
-        5e-5, "P-value of a motif match, per position and strand.", low=1e-12, high=1e-3
-    )
+class MotifSettings(Settings):
     motif_taxon: Literal["vertebrates", "insects", "nematodes", "plants", "fungi"] = setting(
         "vertebrates", "The part of JASPAR 2022 CORE that gives the default motifs and families."
     )
     min_link_score: float = setting(0.0, "Keep links whose absolute score is at least this.", low=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScanSettings(MotifSettings, Threaded):
+    motif_p: float = setting(
+        5e-5, "P-value of a motif match, per position and strand.", low=1e-12, high=1e-3
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,10 @@
 """Every result table is declared once, in this package: its file, its rows and its columns."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,13 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def empty(self) -> "DataFrame":
+        """The typed columns, without rows."""
+        from pandas import DataFrame, Series  # not before `--help` has answered
+
+        kinds = {it.name: object if it.kind is str else it.kind for it in self.columns}
+        return DataFrame({name: Series(dtype=kind) for name, kind in kinds.items()})
 
 
 GENE = Column("gene", str, "The target gene.")

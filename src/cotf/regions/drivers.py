@@ -1,0 +1,69 @@
+"""Drivers: each motif family's effect in each group, given the other active families."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import ndtr
+
+from cotf.regions.linear import Regression, centred
+from cotf.regions.naming import Library, one_name_each
+from cotf.regions.response import Pooled, holds_across_donors
+from cotf.regions.selection import Selected
+from cotf.statistics import q_values
+
+_VALUES_AT_ONCE = 20_000_000
+
+
+def find_drivers(
+    grades: sparse.csc_array,
+    covariates: np.ndarray,
+    response: Pooled,
+    selected: Selected,
+    library: Library,
+) -> pd.DataFrame:
+    """A row for each family and group, the paired families first. `number` is the motif's."""
+    motifs = np.array(selected.leaders)
+    active = grades[:, motifs[: selected.n_active]].toarray()
+    fit = Regression(np.hstack([active, covariates]))
+    levels = centred(response.levels)
+    residuals = fit.residuals(levels)
+    changes = [centred(it) - levels for it in response.without_each_donor()]
+    squares = residuals**2 * len(levels) / (len(levels) - fit.columns.shape[1])
+    parts, step = [], max(1, _VALUES_AT_ONCE // len(levels))
+    for first in range(0, len(motifs), step):
+        weights = _estimators(
+            fit, grades[:, motifs[first : first + step]], selected.n_active, first
+        )
+        effect, shifts = weights.T @ levels, [weights.T @ change for change in changes]
+        weights **= 2
+        model = np.outer(weights.sum(axis=0), squares.mean(axis=0))
+        error = np.sqrt(np.maximum(model, weights.T @ squares)) + 1e-300
+        p = np.where(holds_across_donors(effect, shifts), 2 * ndtr(-np.abs(effect) / error), 1)
+        parts.append([effect, error, p])
+    effect, error, p = np.concatenate(parts, axis=1)
+    # Each family's best motif was chosen on these data, so every motif counts as a test.
+    q = np.minimum(q_values(p) * len(library.motifs) / len(motifs), 1)
+    activities = [pd.Series(row, response.groups) for row in effect]
+    families = list(map(library.family, motifs, activities))
+    names = one_name_each(families)
+    about = {
+        "number": motifs,
+        "tf": names,
+        "family": [",".join(family) for family in families],
+        "motif": [library.motifs[it].id for it in motifs],
+        "n_regions": np.diff(grades.indptr)[motifs],
+        "rna_correlation": list(map(library.correlation, names, activities)),
+    }
+    rows = pd.DataFrame(about).merge(pd.Series(response.groups, name="group"), how="cross")
+    return rows.assign(effect=effect.ravel(), effect_error=error.ravel(), p=p.ravel(), q=q.ravel())
+
+
+def _estimators(fit: Regression, grades: sparse.csc_array, n_active: int, first: int) -> np.ndarray:
+    """(regions, motifs): weights on the regions whose sum with a response is each's coefficient.
+
+    The motifs are those from `first` on. The first `n_active` of all are columns of the fit.
+    """
+    inside = np.arange(first, min(first + grades.shape[1], n_active))
+    own = fit.columns @ fit.solve(np.eye(fit.columns.shape[1])[:, inside])
+    added = fit.residuals(grades[:, len(inside) :].toarray().astype(float))
+    return np.hstack([own, added / np.maximum((added**2).sum(axis=0), 1e-9)])

@@ -1,0 +1,121 @@
+"""The null model: sites that act independently, seen through a response curve.
+
+With x a region's sites and make-up, the response in group g is
+
+    y_g = x·b_g + f(η_g, mean η) + h_g(η) + (x·c) η_g,   η_g = the fitted value of x·b_g.
+
+f is one curve for all groups: a floor, a ceiling, or a product in place of a sum. h_g is whatever
+else a group's curve may do, including what comes of listing only the regions that are open
+somewhere. It is a polynomial in the groups' η. By c, a motif may scale the effects of all others:
+CTCF's peaks are open anyway, so any other site does less there. h and c are shrunk towards 0.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+
+from cotf.regions.linear import Components, Regression, centred
+from cotf.regions.sequence import Regions, best_of
+
+_KNOTS = np.array([0, 0.25, 0.5, 0.75])  # of the curve from a site's grade to its weight
+_CURVE_COMPONENTS = 10  # their 55 products cost little beside the motifs' columns
+
+
+@dataclass(frozen=True)
+class Null:
+    columns: np.ndarray  # (regions, columns): the additive part, then the terms of h
+    n_additive: int
+    components: Components
+    outcomes: np.ndarray  # (regions, 1 + terms of f, components): the response, then f's terms
+    singles: np.ndarray  # (motifs, groups), what a site of weight 1 does alone, centred
+    present: np.ndarray  # (regions, motifs), the weight of each motif's best site
+
+
+def weigh_sites(
+    regions: Regions, sites: pd.DataFrame, n_motifs: int, levels: np.ndarray
+) -> np.ndarray:
+    """What each site counts for, from 0 to 1: a rising function of its grade, learnt by motif.
+
+    Some TFs use only their best sites and others any, and a pair's term must not stand in for that.
+    """
+    best = _best(regions, sites, sites["grade"], n_motifs)
+    graded = regions.members @ best
+    fit = Regression(np.hstack([graded, regions.covariates]))
+    effects, residuals = fit.coefficients(levels)[:n_motifs], fit.residuals(levels)
+    components = Components.of(residuals, fit.columns.shape[1])
+    contrasts = components.contrasts(effects)
+    along = contrasts @ components.whiten(residuals).T
+    sizes = (components.whiten(effects) * contrasts).sum(axis=1)
+    prior = np.r_[0, np.full(len(_KNOTS), 1 / len(_KNOTS))]  # weight equals grade
+    rises = np.empty((n_motifs, len(prior)))
+    for motif, (grade, size) in enumerate(zip(best.T.copy(), sizes, strict=True)):
+        ramps = regions.members @ _ramps(grade)
+        ramps = size * (ramps - ramps.mean(axis=0))
+        outcome = along[motif] + ramps @ prior
+        # Each rise is known to about 0.3 beforehand, which keeps weak motifs near the prior.
+        factor = np.linalg.cholesky(ramps.T @ ramps + np.eye(len(prior)) / 0.3**2)
+        rise = nnls(factor.T, np.linalg.solve(factor, ramps.T @ outcome + prior / 0.3**2))[0]
+        rises[motif] = rise / rise.sum() if rise.any() else prior
+    return (_ramps(sites["grade"].to_numpy()) * rises[sites["motif"]]).sum(axis=1)
+
+
+def fit_null(regions: Regions, sites: pd.DataFrame, n_motifs: int, levels: np.ndarray) -> Null:
+    weight = sites["weight"].to_numpy()
+    present = regions.members @ _best(regions, sites, weight, n_motifs)
+    middle = (sites["start"] + sites["end"]) / 2 - regions.dna.starts[sites["peak"]]
+    off_centre = np.abs(middle / regions.lengths[sites["peak"]] - 0.5)
+    modifiers = [it - it.mean() for it in regions.modifiers.T if it.std() > 1e-3]
+    additive = np.hstack(
+        [
+            regions.covariates,
+            present,
+            regions.members @ _best(regions, sites, sites["grade"], n_motifs),
+            *(
+                regions.members @ _summed(regions, sites, it, n_motifs)
+                for it in (weight, weight * off_centre)
+            ),
+            *(present * it[:, None] for it in modifiers),
+        ]
+    )
+    n_covariates = regions.covariates.shape[1]
+    singles = Regression(additive[:, : n_covariates + n_motifs]).coefficients(levels)[n_covariates:]
+    residuals = Regression(additive).residuals(levels)
+    components = Components.of(residuals, additive.shape[1])
+    index = levels - residuals
+    index -= index.mean(axis=0)
+    span = float(np.quantile(np.abs(index), 0.999))
+    index /= span
+    mean = index.mean(axis=1, keepdims=True)
+    shared = index**2, index**3, index**4, index * mean, index**2 * mean, index * mean**2
+    outcomes = np.stack(
+        [components.whiten(it) for it in (levels - levels.mean(axis=0), *shared)], axis=1
+    )
+    own = span / np.sqrt(components.variances.mean()) * _polynomial(index)
+    columns = np.hstack([additive, own])
+    return Null(columns, additive.shape[1], components, outcomes, centred(singles), present)
+
+
+def _polynomial(index: np.ndarray) -> np.ndarray:
+    """Each group's square and cube, and the products of the leading components."""
+    axes = np.linalg.eigh(index.T @ index)[1][:, ::-1][:, :_CURVE_COMPONENTS]
+    leading = index @ axes
+    leading /= np.maximum(1, np.quantile(np.abs(leading), 0.999, axis=0))
+    first, second = np.triu_indices(leading.shape[1])
+    return np.hstack([index**2, index**3, leading[:, first] * leading[:, second]])
+
+
+def _ramps(grades: np.ndarray) -> np.ndarray:
+    ramps = np.clip((grades[:, None] - _KNOTS) * len(_KNOTS), 0, 1)
+    return np.column_stack([grades > 0, ramps])
+
+
+def _best(regions: Regions, sites: pd.DataFrame, values: np.ndarray, n_motifs: int) -> np.ndarray:
+    places = sites["peak"].to_numpy(), sites["motif"].to_numpy()
+    return best_of(*places, np.asarray(values), (len(regions.lengths), n_motifs)).toarray()
+
+
+def _summed(regions: Regions, sites: pd.DataFrame, values: np.ndarray, n_motifs: int) -> np.ndarray:
+    places = sites["peak"].to_numpy(np.int64) * n_motifs + sites["motif"].to_numpy()
+    return np.bincount(places, values, len(regions.lengths) * n_motifs).reshape(-1, n_motifs)

@@ -1,0 +1,71 @@
+"""Forward selection of the motifs that explain the response, and their families."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import chdtrc
+
+from cotf.binding.families import SAME_FAMILY, family_leaders
+from cotf.regions.linear import Components, Regression
+
+LEAST_SITES = 20  # regions; with fewer, a mean is too far from normal for small p-values
+_REGIONS_A_MOTIF = 70  # a motif brings seven columns to the null, which so uses a tenth of the data
+
+
+@dataclass(frozen=True)
+class Selected:
+    """Motifs by their number in the library."""
+
+    paired: list[int]  # one of each of the most active families, strongest first
+    n_active: int  # how many of those are significant
+    refining: list[int]  # their look-alikes that explain yet more; they only enter the null
+    leaders: list[int]  # one of every family that has enough sites, `paired` first
+
+
+def select_motifs(
+    grades: sparse.csc_array,
+    levels: np.ndarray,
+    covariates: np.ndarray,
+    alike: np.ndarray,
+    eligible: np.ndarray,
+    most: int,
+) -> Selected:
+    """Add, in turn, the motif that most lowers the residual sum of squares.
+
+    Families are added even when they are not significant, since two TFs may do little alone.
+    """
+    base = Regression(covariates)
+    residuals = base.residuals(levels)
+    components = Components.of(residuals, covariates.shape[1])
+    products = grades.T @ (components.whiten(residuals) * np.sqrt(components.trust))
+    overlap = grades.T @ covariates
+    explained = base.solve(overlap.T)
+    total = np.array(
+        [np.square(it, dtype=float).sum() for it in np.split(grades.data, grades.indptr[1:-1])]
+    )
+    variance = total - (overlap * explained.T).sum(axis=1)
+    eligible = eligible & (np.diff(grades.indptr) >= LEAST_SITES)
+    room = max(2, len(levels) // _REGIONS_A_MOTIF)
+    paired: list[int] = []
+    refining: list[int] = []
+    n_active, steps = 0, np.empty((0, len(total)))
+    while True:
+        gain = (products**2).sum(axis=1) / np.maximum(variance, 1e-9)
+        gain *= eligible & (variance > 0.01 * total)
+        significant = chdtrc(products.shape[1], gain) < 0.05 / len(gain)
+        taken = alike[paired].max(axis=0, initial=0) >= SAME_FAMILY
+        allowed = np.where(taken, significant & (len(refining) < most // 2), len(paired) < most)
+        motif = int((gain * allowed).argmax())
+        if not gain[motif] * allowed[motif] or len(paired) + len(refining) == room:
+            break
+        (refining if taken[motif] else paired).append(motif)
+        n_active = len(paired) if significant[motif] and not taken[motif] else n_active
+        shared = grades.T @ grades[:, [motif]].toarray()[:, 0] - overlap @ explained[:, motif]
+        step = (shared - steps[:, motif] @ steps) / np.sqrt(variance[motif])
+        products -= np.outer(step, products[motif] / np.sqrt(variance[motif]))
+        variance, steps = variance - step**2, np.vstack([steps, step])
+    rest = [it for it in np.argsort(-gain, kind="stable") if it not in paired and eligible[it]]
+    order = np.array([*paired, *rest], int)
+    leads = family_leaders(alike[np.ix_(order, order)]) == np.arange(len(order))
+    return Selected(paired, n_active, refining, order[leads].tolist())

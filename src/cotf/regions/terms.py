@@ -1,0 +1,142 @@
+"""The terms that are tested for each pair of motifs. Each is a number for every peak.
+
+joint     the product of the weights of two sites that do not overlap
+near      among peaks with both, how much nearer the two sites are than by chance
+spacing   among peaks with both, whether the sites have one gap and orientation
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from cotf.regions.selection import LEAST_SITES
+from cotf.regions.sequence import Regions
+
+NEAR = 40  # bases of gap over which `near` falls by e: the reach of direct contact and DNA bending
+WIDEST_SPACING = 20  # the usual bound of hard syntax
+_WIDEST_GAP = 1000  # two sites further apart are not in one element
+_LEAST_PRODUCT = 0.05  # weaker couples hold under 1% of a term's sum of squares
+_SPACINGS = 4 * (WIDEST_SPACING + 1)
+# Of the weight of the rarer motif. Motifs that overlap more often read the same true sites, and
+# their joint term would only count those.
+_MOST_OVERLAP = 0.1
+# How a pair's error budget is shared. The contrasts with many tries lose little by a small share.
+_SHARES = {"joint": 0.5, "near": 0.25, "spacing": 0.125}
+HALF_SITE_SHARE = 1 - sum(_SHARES.values())
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`about` has a row for each column of `values`:
+
+    a, b        the two motifs; b is -1 for a word whose TF is not known
+    contrast    `joint`, `near`, `spacing` or `half-site`
+    choice      which spacing, or which word and offset, was the best
+    tries       the factor on its p-value that counts all those tried
+    """
+
+    values: sparse.csc_array  # (peaks, terms)
+    about: pd.DataFrame
+
+    def __add__(self, other: "Terms") -> "Terms":
+        values = sparse.hstack([self.values, other.values], format="csc")
+        return Terms(values, pd.concat([self.about, other.about], ignore_index=True))
+
+
+def find_couples(sites: pd.DataFrame) -> pd.DataFrame:
+    """Every two sites of a peak: their rows `a` and `b` (lower motif first), gap and weight."""
+    peak, start, end, motif, weight = (
+        sites[name].to_numpy() for name in ("peak", "start", "end", "motif", "weight")
+    )
+    rows = np.flatnonzero(weight >= _LEAST_PRODUCT).astype(np.int32)
+    at, found = np.arange(len(rows)), [np.empty((2, 0), np.int32)]
+    for lag in range(1, len(rows)):
+        at = at[at + lag < len(rows)]
+        left, right = rows[at], rows[at + lag]
+        within = (peak[left] == peak[right]) & (start[right] - end[left] <= _WIDEST_GAP)
+        if not len(at := at[within]):
+            break
+        kept = within & (weight[left] * weight[right] >= _LEAST_PRODUCT)
+        found.append(np.array([left[kept], right[kept]]))
+    left, right = np.hstack(found)
+    swapped = motif[left] > motif[right]
+    a, b = np.where(swapped, right, left), np.where(swapped, left, right)
+    gap = (start[right] - end[left]).astype(np.int16)
+    return pd.DataFrame({"a": a, "b": b, "gap": gap, "weight": weight[a] * weight[b]}, copy=False)
+
+
+def arrangement(sites: pd.DataFrame, close: pd.DataFrame) -> np.ndarray:
+    """4 × gap, + 2 if b lies behind a on a's strand, + 1 if b is on the other strand."""
+    start, reverse, motif = (sites[name].to_numpy() for name in ("start", "reverse", "motif"))
+    a, b = close["a"].to_numpy(), close["b"].to_numpy()
+    behind, opposite = (start[b] < start[a]) != reverse[a], reverse[a] != reverse[b]
+    behind &= (motif[a] != motif[b]) | opposite  # in a tandem of one motif, either site is a
+    return 4 * close["gap"].to_numpy(int) + 2 * behind + opposite
+
+
+def pair_terms(
+    regions: Regions,
+    sites: pd.DataFrame,
+    couples: pd.DataFrame,
+    n_motifs: int,
+    residuals: np.ndarray,
+) -> Terms:
+    """`residuals` (peaks, contrasts) choose each pair's best spacing."""
+    motif = sites["motif"].to_numpy()
+    found = couples.assign(pair=motif[couples["a"]] * n_motifs + motif[couples["b"]])
+    overlapping = found[found["gap"] < 0]
+    overlap = np.bincount(overlapping["pair"], overlapping["weight"], n_motifs**2)
+    found = found[found["gap"] >= 0]
+    peak, pair = sites["peak"].to_numpy()[found["a"]], found["pair"].to_numpy()
+    shape = len(regions.lengths), n_motifs**2
+
+    def summed(values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> sparse.csc_array:
+        return sparse.csc_array((values[rows], (peak[rows], pair[rows])), shape)
+
+    weight = found["weight"].to_numpy()
+    total = summed(weight)
+    joint = total.minimum(1)
+    reach = NEAR / regions.lengths
+    by_chance = 2 * reach * (1 + reach * np.expm1(-1 / reach))  # for sites placed at random
+    near = summed(weight * (np.exp(-found["gap"].to_numpy() / NEAR) - by_chance[peak]))
+    near = near.multiply(total.power(-1).minimum(1))
+    close = np.flatnonzero(found["gap"] <= WIDEST_SPACING)
+    code = pair[close] * _SPACINGS + arrangement(sites, found.iloc[close])
+    arranged = sparse.csr_array(
+        (weight[close], (code, peak[close])), (shape[1] * _SPACINGS, shape[0])
+    )
+    mean = (joint.T @ residuals) / np.maximum(joint.sum(axis=0), 1e-9)[:, None]
+    excess = arranged @ residuals - arranged.sum(axis=1)[:, None] * mean.repeat(_SPACINGS, axis=0)
+    z = np.abs(excess).max(axis=1) / np.sqrt(np.maximum(arranged.power(2).sum(axis=1), 1e-9))
+    z = (z * (effective_number(arranged, 1) >= LEAST_SITES / 2)).reshape(-1, _SPACINGS)
+    best = z.argmax(axis=1)
+    spacing = summed(weight, close[code % _SPACINGS == best[pair[close]]]).minimum(1)
+
+    a, b = np.divmod(np.arange(shape[1]), n_motifs)
+    mass = np.bincount(motif, sites["weight"] ** 2, n_motifs)
+    distinct = (a != b) & (overlap < _MOST_OVERLAP * np.minimum(mass[a], mass[b]))
+    enough = effective_number(joint, 0) >= LEAST_SITES
+    about = pd.DataFrame({"a": a, "b": b, "choice": best})
+
+    def tested(contrast: str, values: sparse.sparray, where: np.ndarray, tries: int = 1) -> Terms:
+        described = about[where].assign(contrast=contrast, tries=tries / _SHARES[contrast])
+        return Terms(sparse.csc_array(values)[:, np.flatnonzero(where)], described)
+
+    return (
+        tested("joint", joint, enough & distinct)
+        + tested("near", _apart_from(near, joint), enough)
+        + tested("spacing", _apart_from(spacing, joint), enough & z.any(axis=1), _SPACINGS)
+    )
+
+
+def effective_number(weights: sparse.sparray, axis: int) -> np.ndarray:
+    """Kish's: how many equal weights would give a mean as precise."""
+    return weights.sum(axis=axis) ** 2 / np.maximum(weights.power(2).sum(axis=axis), 1e-9)
+
+
+def _apart_from(terms: sparse.sparray, joint: sparse.sparray) -> sparse.sparray:
+    """Each column made orthogonal to the pair's joint term."""
+    slopes = terms.multiply(joint).sum(axis=0) / np.maximum(joint.power(2).sum(axis=0), 1e-9)
+    return terms - joint @ sparse.diags_array(slopes)

@@ -1,0 +1,156 @@
+"""Half-sites: a short word at one offset from a motif's site, against the motif's other sites.
+
+A partner often binds only part of its motif, which no scan would find: TAL1 binds CAG beside
+GATA1, and IRF8 binds GAAA beside PU.1. A word that touches the site may instead be a flank which
+the TF itself prefers. So the site's matrix is first learnt anew, flanks included, and a touching
+word must be the half-site of a TF that is active in the same groups.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from cotf.binding.dna import OTHER, T
+from cotf.binding.families import core, frequencies
+from cotf.regions.linear import Regression, unit
+from cotf.regions.selection import LEAST_SITES
+from cotf.regions.sequence import Regions
+from cotf.regions.terms import HALF_SITE_SHARE, WIDEST_SPACING, Terms
+
+_LENGTHS = (3, 4)  # a longer half-site shows in its four best bases
+_HALF = max(_LENGTHS)
+FLANK = WIDEST_SPACING + _HALF
+_TOUCHING = 4  # bases of gap; a TF's own preferences seldom reach further beyond its core
+_GAPS = np.arange(-1, WIDEST_SPACING + 1)  # two TFs may share the base between them
+_WORDS_A_MOTIF = 4  # the best, at different places; only these are tested in full
+_SAME_GROUPS = 0.5  # the cosine of two TFs' profiles
+
+
+class Word(NamedTuple):
+    bases: tuple[int, ...]  # on the strand of the motif
+    offset: int  # of its first base, from the start of the motif's core
+
+
+def surroundings(regions: Regions, sites: pd.DataFrame) -> np.ndarray:
+    """(sites, bases): the cores of one motif's sites with `FLANK` either side, on its strand."""
+    names = ("start", "end", "reverse", "peak")
+    start, end, reverse, peak = (sites[name].to_numpy()[:, None] for name in names)
+    steps = np.arange(-FLANK, (end - start).max() + FLANK)
+    places = np.where(reverse, end - 1 - steps, start + steps)
+    starts = regions.dna.starts
+    bases = regions.dna.bases[places.clip(starts[peak] - 1, starts[peak + 1] - 1)]
+    return np.where(reverse & (bases != OTHER), T - bases, bases)
+
+
+def has_word(around: np.ndarray, word: Word) -> np.ndarray:
+    first = FLANK + word.offset
+    return (around[:, first : first + len(word.bases)] == word.bases).all(axis=1)
+
+
+def half_sites(counts: np.ndarray) -> set[tuple[int, ...]]:
+    """A motif's two sharpest stretches of four bases that do not overlap, on both strands."""
+    shares = frequencies(counts[:, slice(*core(counts))])
+    sharpness = np.convolve(np.log(shares.max(axis=0)), np.ones(_HALF), "valid")
+    starts = [int(sharpness.argmax())] if shares.shape[1] >= _HALF else []
+    apart = [
+        at
+        for at in np.argsort(-sharpness, kind="stable")
+        if starts and abs(at - starts[0]) >= _HALF
+    ]
+    words = [shares[:, at : at + _HALF].argmax(axis=0) for at in starts + apart[:1]]
+    return {tuple(it.tolist()) for word in words for it in (word, T - word[::-1])}
+
+
+def word_terms(
+    regions: Regions,
+    sites: pd.DataFrame,
+    matrices: Sequence[np.ndarray],
+    singles: np.ndarray,
+    residuals: np.ndarray,
+    groups: np.ndarray,
+    n_pairs: int,
+) -> Terms:
+    """The best words beside the first motifs, those that have `matrices` and `singles`.
+
+    `singles` (motifs, components) and `residuals` (peaks, components) are whitened, and `groups`
+    holds each group's contrast.
+    """
+    columns, about = [sparse.csc_array((len(residuals), 0))], []
+    halves, own = list(map(half_sites, matrices)), unit(singles)
+    for motif, anchors in sites[sites["motif"] < len(own)].groupby("motif"):
+        cosines = own @ own[motif]
+        partners = {
+            word: int(partner)
+            for partner in np.argsort(cosines, kind="stable")
+            if partner != motif and cosines[partner] > _SAME_GROUPS
+            for word in halves[partner]
+        }
+        # A partner can make up for a weak site, so weak sites count for more here.
+        peak, weight = anchors["peak"].to_numpy(), np.sqrt(anchors["weight"].to_numpy())
+        around = surroundings(regions, anchors)
+        response = residuals[peak] @ own[motif] + weight**2 * np.linalg.norm(singles[motif])
+        if not (fit := _own_preferences(around, anchors["grade"].to_numpy(), weight, response)):
+            continue
+        along = fit.residuals(residuals[peak] @ np.vstack([own[motif], groups]).T)
+        for word, partner, count in _best_words(around, weight, along, partners):
+            here = has_word(around, word)
+            term, elsewhere = fit.residuals(np.c_[here, count - here] * weight[:, None]).T
+            term = term - elsewhere * (term @ elsewhere) / max(elsewhere @ elsewhere, 1e-9)
+            columns.append(sparse.csc_array((term, (peak, 0 * peak)), (len(residuals), 1)))
+            if partner < 0:  # all of a motif's distant words share the budget of its pairs
+                distant = 2 * (_GAPS >= _TOUCHING).sum() * sum(4**it for it in _LENGTHS)
+                tries = distant * len(own) / n_pairs
+            else:  # either motif, either side, four half-sites
+                tries = 16 * (_GAPS < _TOUCHING).sum()
+            about.append((motif, partner, word, "half-site", 2 * tries / HALF_SITE_SHARE))
+    described = pd.DataFrame(about, columns=["a", "b", "choice", "contrast", "tries"])
+    described = described.astype({"a": int, "b": int, "tries": float})
+    return Terms(sparse.hstack(columns, format="csc"), described)
+
+
+def _own_preferences(
+    around: np.ndarray, grade: np.ndarray, weight: np.ndarray, response: np.ndarray
+) -> Regression | None:
+    """Each base's effect in and beside the core, and a curve of their sum. None for few sites."""
+    near = around[:, FLANK - _TOUCHING : _TOUCHING - FLANK]
+    letters = (near[:, :, None] == np.arange(OTHER)).reshape(len(around), -1)
+    additive = np.column_stack([np.ones(len(around)), grade, letters]) * weight[:, None]
+    if len(additive) < 3 * additive.shape[1]:
+        return None
+    affinity = response - Regression(additive).residuals(response)
+    return Regression(np.column_stack([additive, affinity**2, affinity**3]))
+
+
+def _best_words(
+    around: np.ndarray, weight: np.ndarray, along: np.ndarray, partners: dict[tuple[int, ...], int]
+) -> list[tuple[Word, int, np.ndarray]]:
+    """Each word, its partner if it touches the core or else -1, and its count round each site."""
+    width, gaps = around.shape[1] - 2 * FLANK, np.r_[_GAPS, _GAPS]
+    candidates, codes = [], dict[int, np.ndarray]()
+    for length in _LENGTHS:
+        offsets, shape = np.r_[-length - _GAPS, width + _GAPS], (OTHER + 1,) * length
+        letters = [around[:, FLANK + offsets + at] for at in range(length)]
+        codes[length] = np.ravel_multi_index(letters, shape)
+        places = (codes[length] + np.prod(shape) * np.arange(len(offsets))).ravel()
+        pointers = np.arange(0, len(places) + 1, len(offsets))
+        size = np.prod(shape) * len(offsets), len(around)
+        held = sparse.csc_array((weight.repeat(len(offsets)), places, pointers), size)
+        z = np.abs(held @ along).max(axis=1) / np.sqrt(held @ weight + 1e-9)
+        z *= np.bincount(places, minlength=len(z)) >= LEAST_SITES
+        known = z.reshape(-1, *shape)[(slice(None), *[slice(OTHER)] * length)]
+        for offset, gap, here in zip(offsets, gaps, known, strict=True):
+            if gap >= _TOUCHING:
+                bases = tuple(map(int, np.unravel_index(here.argmax(), here.shape)))
+                candidates.append((here.max(), Word(bases, int(offset)), -1))
+            elif length == _HALF:
+                candidates += [(here[it], Word(it, int(offset)), tf) for it, tf in partners.items()]
+    best: list[tuple[Word, int, np.ndarray]] = []
+    for z, word, partner in sorted(candidates, reverse=True):
+        apart = all(abs(word.offset - other.offset) >= _HALF for other, *_ in best)
+        if z and apart and len(best) < _WORDS_A_MOTIF:
+            code = np.ravel_multi_index(word.bases, (OTHER + 1,) * len(word.bases))
+            best.append((word, partner, (codes[len(word.bases)] == code).sum(axis=1)))
+    return best
