@@ -85,6 +85,17 @@ def test_the_paper_models_only_specific_targets(prepare, cells):
     assert kept(prepare(cells, "--method", "paper"), "target") == ["Flat", "Up"]
 
 
+def test_labels_that_mean_nothing_make_no_gene_specific(prepare, cells):
+    rng, others = np.random.default_rng(1), cells.filter(like="Other").columns
+    table = cells.assign(**{gene: rng.negative_binomial(1, 0.05, 400) for gene in others})
+    table["cell_type"] = rng.permutation(table["cell_type"])
+    assert not kept(prepare(table, *T_CELLS), "specific")
+    assert (
+        len(kept(prepare(table, *T_CELLS, "--method", "paper", "--no-specific-only"), "specific"))
+        > 9
+    )
+
+
 def test_neither_order_nor_normalising_changes_a_byte(prepare, cells):
     options = (*T_CELLS, "--batch-column", "donor", "--metacells", 40)
     counts, labels = cells.iloc[:, :-2], cells.iloc[:, -2:]

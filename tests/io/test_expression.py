@@ -396,6 +396,48 @@ def test_bad_input_is_refused_with_its_place_or_the_choices(h5ad, values, settin
         read(h5ad(values), **settings)
 
 
+def test_the_files_of_seuratdisk_and_cellxgene_are_read(h5ad):
+    with h5py.File(path := h5ad(SCALED, raw=sparse.csr_matrix(LOGS)), "r+") as file:
+        for name in ("/", "raw", "raw/var", "raw/var/_index"):
+            file[name].attrs.clear()
+    assert_counts(read(path))
+    names = [f"{gene}_{gene_id}" for gene, gene_id in zip(GENES, IDS, strict=True)]
+    assert_counts(read(h5ad(var=pd.DataFrame({"feature_name": names}, IDS))))
+
+
+def test_an_h5ad_that_cannot_be_read_as_it_is_gets_its_own_cure(h5ad):
+    with h5py.File(path := h5ad(), "r+") as file:
+        file["obs"].attrs["encoding-version"] = "9.0.0"
+    with pytest.raises(InputError, match="/obs: cannot be read by this version of anndata"):
+        read(path)
+    anndata.AnnData(COUNTS.T).write_h5ad(path)
+    with pytest.raises(InputError, match="genes as its observations"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    ("folder", "names", "turned"),
+    [
+        ("outs/count/filtered_feature_bc_matrix", "matrix.mtx features.tsv barcodes.tsv", True),
+        (
+            "per_sample_outs/a/count/sample_filtered_feature_bc_matrix",
+            "matrix.mtx genes.tsv barcodes.tsv",
+            True,
+        ),
+        (".", "cells_x_genes.mtx cells_x_genes.genes.txt cells_x_genes.barcodes.txt", False),
+        (".", "quants_mat.mtx quants_mat_cols.txt quants_mat_rows.txt", False),
+    ],
+    ids=["aggr", "multi", "kallisto", "alevin"],
+)
+def test_the_folders_of_the_usual_counting_tools_are_read(tmp_path, folder, names, turned):
+    (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+    matrix, genes, cells = (tmp_path / folder / name for name in names.split())
+    mmwrite(matrix, sparse.coo_array(COUNTS.T if turned else COUNTS))
+    genes.write_text("\n".join(GENES))
+    cells.write_text("\n".join(CELLS))
+    assert_counts(read(tmp_path))
+
+
 def test_a_cut_file_and_an_empty_folder_are_refused(h5ad):
     path = h5ad()
     path.write_bytes(path.read_bytes()[:5000])

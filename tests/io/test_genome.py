@@ -82,6 +82,15 @@ def test_a_file_that_is_no_whole_fasta_is_refused(fasta, content, capfd):
     assert not capfd.readouterr().err
 
 
+def test_a_cut_file_beside_its_whole_index_is_refused(fasta):
+    fasta.write_text(">1\n" + "ACGT\n" * 100)
+    pysam.faidx(str(fasta))
+    fasta.write_text(">1\n" + "ACGT\n" * 50)
+    os.utime(f"{fasta}.fai")
+    with pytest.raises(InputError, match="Give a whole FASTA"):
+        read_sequences(fasta, peaks(("1", 0, 9), ("1", 190, 210)))
+
+
 def test_real_peaks_equal_their_own_fasta(real_data):
     with pysam.FastxFile(str(real_data / "pbmc/linked_peaks.fa.gz")) as records:
         # That file reads the names as 1-based, so it has one more base at the start.
@@ -131,6 +140,7 @@ def test_a_cut_2bit_file_is_refused(tmp_path, kept):
         ">1_100_106 an enhancer\naaccgt",
         ">chr1-100-106\nTAACCGT",
         ">chr1:101-106\nAACCGT",
+        ">NC_000001.11:100-106\nAACCGT",
         ">peak_1_2::chr1:100-106(+)\nAACCGT",
         ">chr1:100-106(-)\nACGGTT",
         ">chr1:101-106(-)\nACGGTT",

@@ -32,6 +32,9 @@ def read(tmp_path):
         "idxATAC,idxRNA,Correlation,peakName,geneName\n4,7,0.6,chrUn_a_1_100_600,MBP\n",
         f"#chrom\tstart\tend\tpeak\tgene\tscore\n{PEAK}\tpeak_1\tMBP\t.\n",
         "Region\tGene\trho_R2G\tTF\nchrUn_a_1:100-600\tMBP\t0.2\tSOX10\n",
+        "peak,gene\nchrUn_a_1:100-600:+,MBP\n",
+        "seqnames1,start1,end1,seqnames2,start2,end2,anchor2.gene_name\n"
+        "chrUn_a_1,100,600,chrUn_a_1,9000,9000,MBP\n",
         f"track name=links\n{PEAK}\tMBP\n",
         f"{PEAK}\tpeak_1\t0\t.\tMBP\n",
         ARC.format(PEAK, START, "Other_distal", "MBP", "peak-gene"),
@@ -77,8 +80,28 @@ def test_peaks_keep_the_links_that_they_overlap(read, within):
 
 
 def test_peaks_on_other_chromosomes_show_both_sets_of_names(read):
-    with pytest.raises(InputError, match=r"NC_000001.11, and the links have chr1"):
-        read("peak,gene\nchr1:10-20,A\n", "NC_000001.11\t0\t50\n")
+    with pytest.raises(InputError, match=r"NC_003070.9, and the links have chr1"):
+        read("peak,gene\nchr1:10-20,A\n", "NC_003070.9\t0\t50\n")
+
+
+@pytest.mark.parametrize(
+    ("accession", "chrom"),
+    [
+        ("NC_000001.11", "chr1"),
+        ("NC_000023.10", "X"),
+        ("NC_000085.7", "19"),
+        ("NC_000087.8", "chrY"),
+    ],
+)
+def test_refseq_names_the_chromosomes_of_human_and_mouse(read, accession, chrom):
+    assert len(read(f"peak,gene\n{chrom}:10-20,A\n2:10-20,B\n", f"{accession}\t0\t50\n")) == 1
+
+
+def test_positions_as_r_prints_them_and_the_score_of_abc(read):
+    links = read("peak,TargetGene,ABC.Score\nchr1:1.2e+03-1.61e+03,A,0.02\n")
+    assert links[["chrom", "start", "end", "score"]].to_numpy().tolist() == [
+        ["chr1", 1200, 1610, 0.02]
+    ]
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,16 @@ def test_each_layout_says_which_rows_are_significant(read, header, rows, signifi
     assert (found.hits.place - 100).tolist() == significant
 
 
+def test_parquet_is_read_like_text_unless_it_is_cut(read, tmp_path):
+    rows = pd.DataFrame({"chromosome": 1, "position": [101, 102, 999], "gene_id": "G"})
+    rows = rows.assign(pvalue=np.float32([0.001, 0.9, 0.001]))
+    rows.to_parquet(path := tmp_path / "pairs.parquet")
+    assert read_eqtls(path, PEAKS, 0.05).hits.equals(read(rows.to_csv(index=False)).hits)
+    path.write_bytes(path.read_bytes()[:-50])
+    with pytest.raises(InputError, match="Give a whole file"):
+        read_eqtls(path, PEAKS, 0.05)
+
+
 def test_nominal_p_is_corrected_over_all_rows_of_all_chromosomes(read):
     p = np.random.default_rng(0).random(200) ** 6
     rows = pd.DataFrame({"chromosome": [1, 2] * 100, "position": 101 + np.arange(200) // 2})
@@ -123,7 +133,7 @@ def test_an_id_is_not_called_another_gene_while_the_peaks_gene_has_no_id(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("variant\tgene\nNC_000001.11:150\tG\n", "has the chromosomes NC_000001.11, and the links"),
+        ("variant\tgene\nNC_003070.9:150\tG\n", "has the chromosomes NC_003070.9, and the links"),
         ("variant\tgene\n1:5000\tG\n", "no variant in a linked peak.*assembly"),
         ("variant\tgene\n1:150\tG\nrs123\tG\n", "'rs123' of G has no position"),
         ("chrom\tpos\tgene\n1\t0\tG\n", "has no position"),

@@ -11,7 +11,7 @@ from cotf import journal
 from cotf.data import Cells, Samples
 from cotf.errors import InputError, examples
 from cotf.expression import metacells
-from cotf.expression.normalise import log_blocks, size_factors
+from cotf.expression.normalise import dispersion, log_blocks, size_factors
 from cotf.expression.specificity import specific_genes
 from cotf.expression.state import estimate_cells
 from cotf.io.counts import Counts
@@ -44,7 +44,7 @@ def prepare_expression(
 
     With `spare` genes, the samples get columns for those too, and no cells are given.
     """
-    genes = _name_genes(expression, tfs, targets)
+    genes = _name_genes(expression, tfs, targets, dispersed=settings.method != "paper")
     # One thread takes sums in one order, so the number of cores cannot move a cell.
     with threadpool_limits(1):
         if tested := settings.method != "paper" and not len(spare):
@@ -63,7 +63,8 @@ def choose_genes(
     settings: PrepareSettings,
 ) -> pd.DataFrame:
     """The genes of `prepare_expression` alone, forming metacells only if the filter needs them."""
-    genes = _name_genes(expression, tfs, targets)
+    dispersed = settings.method != "paper" and settings.specific_only
+    genes = _name_genes(expression, tfs, targets, dispersed)
     journal.note(samples=_number_of_samples(expression, genes, settings))
     with threadpool_limits(1):
         by_median = settings.gene_filter == "median"
@@ -72,7 +73,7 @@ def choose_genes(
 
 
 def _name_genes(
-    expression: Expression, tfs: Collection[str], targets: Collection[str]
+    expression: Expression, tfs: Collection[str], targets: Collection[str], dispersed: bool
 ) -> pd.DataFrame:
     if (n_cells := len(expression.cells)) < MIN_SAMPLES:
         raise InputError(
@@ -80,16 +81,21 @@ def _name_genes(
             "Give more, or a broader cell type.",
             expression.path,
         )
-    return _describe_genes(expression).assign(
+    return _describe_genes(expression, dispersed).assign(
         tf=_named(expression, tfs, "TFs", "motifs"),
         target=_named(expression, targets, "targets", "links"),
     )
 
 
-def _describe_genes(expression: Expression) -> pd.DataFrame:
-    n_cells, totals = len(expression.cells), expression.totals
+def _describe_genes(expression: Expression, dispersed: bool) -> pd.DataFrame:
+    """With `dispersed`, the test for specific genes allows for variation beyond counting noise."""
+    n_cells, totals, depth = len(expression.cells), expression.totals, expression.depth
+    inflation = np.ones(len(totals))
+    if dispersed and expression.other_depth:
+        rate = (totals + expression.other_counts) / (depth.sum() + expression.other_depth)
+        inflation += dispersion(expression.counts, depth) * rate * (depth @ depth) / depth.sum()
     others = (expression.other_counts, expression.other_depth)
-    return specific_genes(totals, expression.depth.sum(), *others).assign(
+    return specific_genes(totals, depth.sum(), *others, inflation).assign(
         gene=expression.genes,
         gene_id=expression.gene_ids,
         mean_count=totals / n_cells,

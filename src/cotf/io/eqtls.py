@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet
 
 from cotf import journal
 from cotf.errors import InputError, examples
@@ -18,6 +19,7 @@ from cotf.io.delimited import column_positions, open_text, read_columns, sheet_n
 from cotf.io.genome import read_bases
 from cotf.io.genome_line import GenomeLine
 from cotf.io.peaks import head_rows, no_shared_chromosome
+from cotf.io.rows import PARQUET, signature
 
 _GENE = {
     "gene": (
@@ -112,6 +114,8 @@ class _Sieve:
 
 def _blocks(path: Path) -> Iterable[pa.Table]:
     """A small file may be saved in any way. A large one is as a program wrote it, and streams."""
+    if signature(path) == PARQUET:
+        return _parquet(path)
     if path.stat().st_size > _SMALL_FILE and not sheet_names(path):
         return _stream(path)
     table = read_columns(path, _GENE, _OPTIONAL)
@@ -119,17 +123,45 @@ def _blocks(path: Path) -> Iterable[pa.Table]:
     return [pa.Table.from_pandas(table.text.assign(**numbers), preserve_index=False)]
 
 
+def _positions(headings: list[str], path: Path, place: str | None = None) -> dict[str, int]:
+    positions = column_positions(headings, _GENE | _OPTIONAL)
+    if "gene" not in positions:
+        message = f"no column is called 'gene'; found {examples(headings, 12)}."
+        raise InputError(f"{message} Give a header that names gene.", path, place)
+    return positions
+
+
+def _type(column: str) -> pa.DataType:
+    return pa.float64() if column in _NUMBERS else pa.string()
+
+
+def _parquet(path: Path) -> Iterator[pa.Table]:
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            headings = file.schema_arrow.names
+            columns = {name: headings[at] for name, at in _positions(headings, path).items()}
+            if not file.metadata.num_rows:
+                raise InputError("has no rows. Give a table with rows.", path)
+            for batch in file.iter_batches(columns=list(columns.values())):
+                parts = {
+                    name: batch[heading].cast(_type(name)) for name, heading in columns.items()
+                }
+                yield pa.table(
+                    {
+                        name: it if name in _NUMBERS else it.fill_null("")
+                        for name, it in parts.items()
+                    }
+                )
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"cannot be read ({error}). Give a whole file.", path) from error
+
+
 def _stream(path: Path) -> Iterator[pa.Table]:
     head = head_rows(path)
     header = next((row for row in head if column_positions(row.fields, _GENE)), head[0])
-    positions = column_positions(header.fields, _GENE | _OPTIONAL)
-    if "gene" not in positions:
-        message = f"no column is called 'gene'; found {examples(header.fields, 12)}."
-        raise InputError(f"{message} Give a header that names gene.", path, f"line {header.line}")
+    positions = _positions(header.fields, path, f"line {header.line}")
     columns = {f"f{at}": name for name, at in positions.items()}
-    types = {
-        key: pa.float64() if name in _NUMBERS else pa.string() for key, name in columns.items()
-    }
+    types = {key: _type(name) for key, name in columns.items()}
     with open_text(path) as stream:
         text = next(islice(stream, header.line - 1, None))
         stream.seek(0)

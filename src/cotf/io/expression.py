@@ -286,8 +286,8 @@ def _depth(
     if choice.depth_column:
         given = known.depths(choice.depth_column, read)
         if not scale.keeps_depth:
-            message = "holds normalised values whose counts are lost. Leave out --depth-column."
-            raise InputError(message, known.path)
+            cure = "Leave out --depth-column, or give --expression-scale counts if they are counts."
+            raise InputError(f"is read as levels, which have no depth. {cure}", known.path)
         return np.where(totals > 0, given, 0), choice.depth_column
     if "total_counts" in known and scale.keeps_depth:
         given = pd.to_numeric(known.text("total_counts", "depth"), errors="coerce")

@@ -42,7 +42,13 @@ def name_features(described: pd.DataFrame) -> pd.DataFrame:
 
     genes, ids = index, first(_ID_COLUMNS, index.str.slice(0, 0))
     if index.str.fullmatch(_IDENTIFIER).mean() > 0.5:
-        symbols = first((*_SYMBOL_COLUMNS, "gene", "name", "description"), index)
+        symbols = first(
+            (*_SYMBOL_COLUMNS, "gene", "name", "index", "features", "description"), index
+        )
+        # CELLxGENE's schema 5.3 appends the id to most symbols.
+        symbols = pd.Series(
+            [name.removesuffix(f"_{it}") for name, it in zip(symbols, index, strict=True)]
+        )
         genes = symbols.mask(symbols == "", index)
         ids = ids.mask(ids == "", index)
     is_peak = _are_peaks(index)

@@ -23,7 +23,6 @@ from cotf.io.peaks import PEAK_NAME
 from cotf.io.rows import open_text, signature
 
 _TWO_BIT = bytes.fromhex("4327411a")
-_STRAND = re.compile(r"\([+.-]?\)$")
 _COMPLEMENT = str.maketrans("ACGTacgt", "TGCAtgca")
 
 
@@ -44,7 +43,7 @@ def chromosomes(path: Path, wanted: Collection[str]) -> Iterator[Chromosome]:
     regions: dict[str, list[tuple[int, str]]] = defaultdict(list)
     spellings = {}
     for record in _records(path):
-        place = PEAK_NAME.match(_STRAND.sub("", record.name).rpartition("::")[2])
+        place = PEAK_NAME.match(record.name.rpartition("::")[2])
         # A chromosome's own name may look like a place, as NC_000001.11 does.
         if not place or chromosome_key(record.name) in wanted:
             yield Chromosome(record.name, record.length, partial(_within, record))
@@ -84,7 +83,7 @@ def _region(record: _Record, place: re.Match[str], path: Path) -> tuple[int, str
             f"record {record.name}",
         )
     bases = _within(record, 0, record.length)[1]
-    if record.name.endswith("(-)"):
+    if record.name.endswith(("(-)", ":-")):
         bases = bases.translate(_COMPLEMENT)[::-1]
     return end - record.length, bases
 

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -29,6 +29,9 @@ _RNA_MODALITY = re.compile(r"(s[cn])?rna([_-]?seq)?|gex|gene[ _]?expression", re
 _MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 # What it takes to load a format whole: bytes for each value, or for each byte of an old h5ad.
 _TABLE_BYTES, _MARKET_BYTES, _OLD_BYTES = 10, 20, 1.2
+# As Cell Ranger, kallisto and alevin name the files beside an mtx.
+_FEATURES = ("features.tsv", "genes.tsv", "peaks.bed", "genes.txt", "quants_mat_cols.txt")
+_BARCODES = ("barcodes.tsv", "barcodes.txt", "quants_mat_rows.txt")
 # Columns of numbers in a table that describe its rows and hold no expression.
 _ABOUT_CELLS = (*BATCH_COLUMNS, "celltype", "cluster", "totalcounts")
 _ABOUT_GENES = ("chr", "start", "end", "length", "entrezid", "entrezgeneid", "geneid")
@@ -63,15 +66,29 @@ def open_matrices(
     path = matrix_file(path)
     if path.suffix.lower() in (".rds", ".rdata", ".rda", ".h5seurat", ".loom", ".zarr"):
         raise InputError("is in a format that cotf does not read. Export it as h5ad.", path)
+    if "fragments.tsv" in path.name:
+        cure = "Give the matrix of peaks by cells, such as filtered_peak_bc_matrix.h5."
+        raise InputError(f"lists fragments, not counts in peaks. {cure}", path)
     with ExitStack() as stack:
         if path.is_dir() or ".mtx" in path.suffixes:
             matrices = _market(path)
         elif path.suffix.lower() in (".h5", ".h5ad", ".h5mu") or h5py.is_hdf5(path):
             with _reading(path, "h5ad, h5mu or 10x HDF5"):
                 matrices = _hdf5(stack.enter_context(h5py.File(path)), path, peaks)
+            _refuse_turned(matrices, known_genes, path)
         else:
             matrices = _table(path, known_genes, columns, peaks, known_cells)
         yield _of_peaks(matrices) if peaks else matrices
+
+
+def _refuse_turned(matrices: Matrices, known_genes: Collection[str], path: Path) -> None:
+    def shared(names: Iterable[str]) -> int:
+        return len(set(known_genes).intersection(names))
+
+    across = sum(shared(it.features[key]) for it in matrices.layers for key in ("gene", "gene_id"))
+    if known_genes and not across and shared(matrices.annotations.index):
+        message = "has genes as its observations. Save the transposed object, `adata.T`."
+        raise InputError(message, path)
 
 
 def _of_peaks(matrices: Matrices) -> Matrices:
@@ -136,20 +153,38 @@ def _anndata(file: h5py.Group, path: Path) -> Matrices:
             layers += [_in_memory("raw", old.raw.var, old.raw.X)] if old.raw else []
             layers += [_in_memory(name, old.var, values) for name, values in old.layers.items()]
             return Matrices(old.obs, layers)
-        table = cache(lambda key: anndata.io.read_elem(file[key]))
+        table = cache(lambda key: _frame(file[key], path))
         places = {"X": ("X", "var"), "raw": ("raw/X", "raw/var")}
         places |= {name: (f"layers/{name}", "var") for name in file.get("layers", ())}
         layers = [
             _on_disk(name, table(genes), file[values], path)
             for name, (values, genes) in places.items()
-            if values in file
+            if values in file and file[values].attrs.get("encoding-type") != "null"
         ]
         return Matrices(table("obs"), layers)
 
 
+def _frame(stored: h5py.Group, path: Path) -> pd.DataFrame:
+    """`obs` or `var`. SeuratDisk leaves the one of `raw` a bare group of columns."""
+    import anndata
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            table = anndata.io.read_elem(stored)
+    except Exception as error:  # the error for an encoding that it does not know is private
+        raise InputError(
+            f"cannot be read by this version of anndata ({str(error).splitlines()[0]}). "
+            "Save it again, without the option `compat`.",
+            path,
+            stored.name,
+        ) from error
+    if isinstance(table, pd.DataFrame):
+        return table
+    return pd.DataFrame(index=_strings(stored, stored.attrs.get("_index", "_index")))
+
+
 def _mudata(file: h5py.File, path: Path, peaks: bool) -> Matrices:
     """Each modality is an AnnData with cells of its own. The file's own labels come first."""
-    import anndata
 
     def is_wanted(matrices: Matrices) -> bool:
         return any(layer.features["peak" if peaks else "gene"].any() for layer in matrices.layers)
@@ -167,8 +202,7 @@ def _mudata(file: h5py.File, path: Path, peaks: bool) -> Matrices:
     name = "atac" if peaks and "atac" in fitting else fitting[0]
     journal.note(modality=name)
     own = opened[name].annotations
-    with warnings.catch_warnings(action="ignore"):
-        shared = anndata.io.read_elem(file["obs"])
+    shared = _frame(file["obs"], path)
     shared = shared[~shared.index.duplicated(keep=False)].reindex(own.index)
     # MuData offers a modality's column as `rna:cell_type`.
     return Matrices(
@@ -203,8 +237,7 @@ def _market(path: Path) -> Matrices:
     """A 10x folder, or its matrix. GEO puts a sample's name in front of the three files' names."""
     matrix = _only_file(path, "", (".mtx",)) if path.is_dir() else path
     prefix = matrix.name.rpartition("matrix.mtx")[0]
-    features = _only_file(matrix.parent, prefix, ("features.tsv", "genes.tsv", "peaks.bed"))
-    barcodes = _only_file(matrix.parent, prefix, ("barcodes.tsv",))
+    features, barcodes = (_only_file(matrix.parent, prefix, it) for it in (_FEATURES, _BARCODES))
     cells = [row.fields[0] for row in stream_rows(barcodes)]
     described = pd.DataFrame([row.fields[:3] for row in stream_rows(features)])
     if ".bed" in features.suffixes:  # Cell Ranger ATAC
@@ -212,7 +245,8 @@ def _market(path: Path) -> Matrices:
     with _reading(matrix, "Matrix Market"):
         n_features, n_cells, n_values = mminfo(matrix)[:3]
     _require_memory(_MARKET_BYTES * n_values, matrix)
-    if (n_cells, n_features) != (len(cells), len(described)):
+    cells_in_columns = (n_cells, n_features) == (len(cells), len(described))
+    if not cells_in_columns and (n_features, n_cells) != (len(cells), len(described)):
         raise InputError(
             f"has {n_features:,} rows and {n_cells:,} columns, but there are "
             f"{len(described):,} features and {len(cells):,} barcodes. Give the files of one run.",
@@ -224,9 +258,9 @@ def _market(path: Path) -> Matrices:
     @cache
     def values() -> csr_array:
         with _reading(matrix, "Matrix Market"):
-            entries = coo_array(mmread(matrix).T)
+            entries = coo_array(mmread(matrix))
         entries.data = entries.data.astype(np.float32)
-        return entries.tocsr()
+        return (entries.T if cells_in_columns else entries).tocsr()
 
     def read(start: int, stop: int) -> csr_array:
         return values()[start:stop]

@@ -31,10 +31,12 @@ MOST_PEAKS, MOST_BASES = 1_000_000, 500_000_000
 _GENE = {
     "gene": (
         *("target", "target gene", "linked gene", "genes"),
-        *("gene name", "gene symbol", "symbol", "gene id"),
+        *("gene name", "gene symbol", "symbol", "gene id", "anchor2 gene name"),
     )
 }
-_OPTIONAL = PEAK_HEADINGS | {"score": ("correlation", "rho", "rho R2G", "cor")}
+_FIRST_ANCHOR = {"chrom": ("seqnames1",), "start": ("start1",), "end": ("end1",)}  # of Signac 2
+_OPTIONAL = {name: (*it, *_FIRST_ANCHOR.get(name, ())) for name, it in PEAK_HEADINGS.items()}
+_OPTIONAL["score"] = ("ABC score", "correlation", "rho", "rho R2G", "cor")
 _ARC_KINDS = ("peak-gene", "gene-peak", "peak-peak")
 _ARC_NAME, _ARC_SCORE, _ARC_KIND = 6, 7, 12
 # A small number after the mark belongs to the name: yeast's ADE5,7 and Arabidopsis's CYCD3;1.

@@ -6,6 +6,13 @@ from functools import lru_cache
 from unicodedata import normalize
 
 _VERSIONED_ID = re.compile(r"(ENS[A-Z]*\d{11})\.\d+")
+# The accessions of the chromosomes of human and mouse, which are the same in every assembly.
+_REFSEQ = {
+    f"nc_{number:06}": str(name)
+    for first, autosomes in ((1, 22), (67, 19))
+    for number, name in enumerate([*range(1, autosomes + 1), "x", "y"], first)
+} | {"nc_012920": "mt", "nc_005089": "mt"}
+_VERSION = re.compile(r"\.\d+$")
 _EXCEL_DATE = re.compile(r"\d{1,2}-(mar|sep|oct|dec|nov|feb|apr)(-\d+)?|\d{4}-\d\d-\d\d.*", re.I)
 
 
@@ -32,8 +39,9 @@ def match_names(
 
 
 def chromosome_key(name: str) -> str:
-    """What the spellings of one chromosome share: 2L and Chr2L, or MT and chrM."""
+    """What the spellings of one chromosome share: 2L and Chr2L, MT and chrM, NC_000001.11 and 1."""
     key = name.casefold().removeprefix("chr")
+    key = _REFSEQ.get(_VERSION.sub("", key), key) if key.startswith("nc_") else key
     return "mt" if key == "m" else key
 
 

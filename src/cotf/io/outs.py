@@ -13,6 +13,8 @@ _PLACES = (
     "*filtered_peak_bc_matrix.h5",
     "*filtered_peak_bc_matrix",
     "outs",
+    "count",  # of aggr, and of a sample of multi
+    "per_sample_outs/*",
 )
 
 
@@ -23,7 +25,7 @@ def matrix_file(path: Path) -> Path:
     for place in _PLACES:
         found = sorted(path.glob(place))
         if len(found) > 1:
-            names = examples(file.name for file in found)
+            names = examples(file.relative_to(path) for file in found)
             raise InputError(f"holds several matrices: {names}. Give one of them.", path)
         if found:
             return matrix_file(found[0])

@@ -21,7 +21,9 @@ PEAK_HEADINGS = {
     "end": ("chromEnd", "stop", "peak end"),
 }
 _POSITION = r"(\d(?:\.\d+)?e\+\d+|\d[\d,]*)"  # R prints 100000 as 1e+05
-PEAK_NAME = re.compile(rf"^(\S+)[:_.-]{_POSITION}[:_.–-]{_POSITION}$")
+_MARK = r"(?:[:_–-]|\.(?!\d+e\+))"  # the point of 1.2e+03 is no separator
+_STRAND = r"(?::[+*.-]|\([+.-]?\))?"  # as GenomicRanges and bedtools append it
+PEAK_NAME = re.compile(rf"^(\S+){_MARK}{_POSITION}{_MARK}{_POSITION}{_STRAND}$")
 _WHOLE = re.compile(rf"-?{_POSITION}(\.0+)?")
 _HEAD = 100
 _LAST_POSITION = 2**53
@@ -123,7 +125,7 @@ def on_chromosomes(intervals: pd.DataFrame, chromosomes: Iterable[str], path: Pa
 def no_shared_chromosome(given: Iterable[str], linked: Iterable[str], path: Path) -> InputError:
     return InputError(
         f"has the chromosomes {examples(given)}, and the links have {examples(linked)}. "
-        "Give files of one assembly.",
+        "Give files of one assembly that name the chromosomes alike.",
         path,
     )
 

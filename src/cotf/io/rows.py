@@ -17,6 +17,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from cotf.errors import InputError, examples
 
 _GZIP = b"\x1f\x8b"
+PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx, xls
 _LINES_SNIFFED = 50
 _BYTES_SAMPLED = 2_000_000
@@ -48,6 +49,8 @@ def open_text(path: Path) -> Iterator[TextIO]:
         with opener(path, "rt", encoding="utf-8-sig") as stream:
             yield stream
     except UnicodeDecodeError as error:
+        if signature(path) == PARQUET:
+            raise InputError("is a Parquet file. Save it as CSV.", path) from error
         raise InputError("is not UTF-8 text. Save it as UTF-8.", path) from error
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read ({error}). Give a whole file.", path) from error
