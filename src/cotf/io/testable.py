@@ -8,11 +8,13 @@ from cotf.io.scale import CURE
 from cotf.settings.expression import PrepareSettings
 from cotf.statistics import within_groups
 
-# Measured cells and bulk samples reached 0.22 with 100 genes or more, and 0.30 with fewer.
-# Averages of 3 to 15 neighbours and low-rank imputations gave 0.40 to 0.93.
+# Measured cells and bulk samples reached 0.26. Averages of 15 neighbours and imputations from
+# 10 to 60 components gave 0.40 or more.
 _MOST_SHARED_NOISE = 0.38
+_LEAST_RESIDUAL = 0.01  # of the variance; bulk samples of seven studies leave 6%
+# In a small, deep panel the genes predict one another, so counts get the benefit of the doubt.
 _LEAST_GENES_OF_COUNTS, _LEAST_GENES = 100, 20
-# These three bound the time. More of each changes the figures above but little.
+# These three bound the time and the memory.
 _GENES, _PROBES, _ROWS_FOR_COMPONENTS = 400, 300, 4000
 _COMPONENTS = 30  # the usual number for the cells' types and states
 
@@ -50,12 +52,24 @@ def shared_noise(expression: Expression, most_rows: int) -> float:
     logs = within_groups(np.log1p(logs, out=logs), expression.batch[rows])
     logs /= np.maximum(logs[:_ROWS_FOR_COMPONENTS].std(axis=0), 1e-6)
     some = logs[:_ROWS_FOR_COMPONENTS]
-    number = min(_COMPONENTS, len(logs) // 10, len(genes) // 5)
-    components = np.linalg.eigh(some.T @ some)[1][:, len(genes) - number :]
-    logs -= logs @ components @ components.T
+    directions = np.linalg.eigh(some.T @ some)[1][:, ::-1]
+    most = min(_COMPONENTS, len(logs) // 10, len(genes) // 5)
+
+    def residuals(number: int) -> np.ndarray:
+        return logs - logs @ directions[:, :number] @ directions[:, :number].T
+
+    if expression.scale.exact:
+        return _agreement(residuals(most))
+    # An imputation from few components leaves nothing, or shows only if fewer are taken out.
+    if (least := residuals(most)).var() < _LEAST_RESIDUAL:
+        return 1.0
+    return max(_agreement(least), _agreement(residuals(most // 2)))
+
+
+def _agreement(residuals: np.ndarray) -> float:
     finding, judging = (
         half / np.maximum(np.linalg.norm(half, axis=1, keepdims=True), 1e-12)
-        for half in (logs[:, ::2], logs[:, 1::2])
+        for half in (residuals[:, ::2], residuals[:, 1::2])
     )
     likeness = finding[:_PROBES] @ finding.T
     np.fill_diagonal(likeness, -1)
