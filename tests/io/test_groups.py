@@ -78,7 +78,7 @@ def test_batches_may_lie_within_donors_or_stand_for_them(listed):
         ({"groups": "B,T, naive"}, "double quotes"),
         ({"groups": "B,rare"}, "only 29 cells of 'rare'"),
         ({"groups": "B,b"}, "here are 1"),
-        ({"groups": ""}, "here are 0"),
+        ({"groups": ","}, "here are 0"),
         ({"batch_column": "lane"}, "batch 'x' are not all of one known donor"),
         ({"donor_column": "patient"}, "no column 'patient' for --donor-column"),
     ],
