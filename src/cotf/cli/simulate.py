@@ -2,7 +2,6 @@
 
 from cotf.cli.options import Outdir
 from cotf.settings.simulation import SimulationSettings
-from cotf.tables.simulation import TRUTH
 
 
 def simulate(outdir: Outdir, settings: SimulationSettings) -> None:
@@ -10,10 +9,11 @@ def simulate(outdir: Outdir, settings: SimulationSettings) -> None:
     from cotf.io.folder import step
     from cotf.io.ownership import owned
     from cotf.simulation.expression import simulate_expression
-    from cotf.simulation.files import INPUT_FILES, write_simulation
+    from cotf.simulation.files import WRITTEN, write_simulation
 
     with (
-        owned(outdir, "simulate", [*INPUT_FILES.values(), TRUTH.file, "simulate.json"]) as results,
+        owned(outdir, "simulate", WRITTEN) as results,
         step("simulate", results, settings) as folder,
     ):
-        write_simulation(simulate_expression(settings), settings.seed, folder)
+        simulation = simulate_expression(settings)
+        write_simulation(simulation, settings.seed, folder, settings.unlinked_peaks)

@@ -17,6 +17,7 @@ class SimulationSettings(Seeded):
     n_other_genes: int = setting(400, "Genes that only follow the cell state.", low=0)
     peaks_per_gene: int = setting(12, "Peaks linked to each target.", low=1)
     tfs_per_peak: int = setting(17, "TFs with a site in each peak.", low=2)
+    unlinked_peaks: int = setting(5000, "Further ATAC peaks, which hold the region pairs.", low=0)
     tf_counts: float = setting(30.0, "Typical count of a TF in a cell.", low=0.01)
     target_counts: float = setting(30.0, "Typical count of another gene in a cell.", low=0.01)
     fold: float = setting(5.0, "Typical fold change that a TF or a pair causes.", low=1)

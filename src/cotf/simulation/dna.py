@@ -30,6 +30,13 @@ class Dna:
     sequences: dict[int, str]  # peak -> its DNA
     links: pd.DataFrame  # gene, peak
 
+    def places(self) -> pd.DataFrame:
+        """Each peak's `name` and `end` in the genome."""
+        lengths = pd.Series({peak: len(sequence) for peak, sequence in self.sequences.items()})
+        ends = (lengths + SPACER).cumsum()
+        names = f"{CHROMOSOME}:" + (ends - lengths).astype(str) + "-" + ends.astype(str)
+        return pd.DataFrame({"name": names, "end": ends})
+
 
 def simulate_dna(sites: pd.DataFrame, seed: int, tfs: Sequence[str] = ()) -> Dna:
     """Plant a site for each row of `sites` (gene, peak, tf). All of `tfs` get a motif too."""
@@ -52,7 +59,7 @@ def distinct_words(count: int, rng: np.random.Generator) -> list[str]:
     taken: set[str] = set()
     while len(words) < count:
         half = WORD_LENGTH // 2
-        word = _spell(rng.permutation([*rng.choice([0, 3], half), *rng.choice([1, 2], half)]))
+        word = spell(rng.permutation([*rng.choice([0, 3], half), *rng.choice([1, 2], half)]))
         parts = {word[1:], word[:-1]}
         if not parts & taken:
             words.append(word)
@@ -64,7 +71,7 @@ def random_peak(rng: np.random.Generator, least: int = 0) -> str:
     """Independent bases: about 500 of them, and GC-rich in one peak of four."""
     length = max(least, int(np.clip(rng.lognormal(np.log(500), 0.4), 200, 2000)))
     gc = rng.uniform(0.55, 0.75) if rng.random() < 0.25 else rng.uniform(0.35, 0.55)
-    return _spell(rng.choice(4, length, p=np.array([1 - gc, gc, gc, 1 - gc]) / 2))
+    return spell(rng.choice(4, length, p=np.array([1 - gc, gc, gc, 1 - gc]) / 2))
 
 
 def plant(sequence: str, words: Sequence[str], rng: np.random.Generator) -> str:
@@ -89,14 +96,12 @@ def word_counts(word: str) -> np.ndarray:
 
 def write_dna(dna: Dna, folder: Path) -> None:
     """Write GENOME_FILE, LINKS_FILE, MOTIFS_FILE and GTF_FILE. A gene starts at its first peak."""
-    lengths = pd.Series({peak: len(sequence) for peak, sequence in dna.sequences.items()})
-    ends = (lengths + SPACER).cumsum()
-    names = f"{CHROMOSOME}:" + (ends - lengths).astype(str) + "-" + ends.astype(str)
-    links = dna.links.assign(peak=dna.links["peak"].map(names))
+    places = dna.places()
+    links = dna.links.assign(peak=dna.links["peak"].map(places["name"]))
     links[["peak", "gene"]].to_csv(folder / LINKS_FILE, sep="\t", index=False)
     _write_genome("".join("N" * SPACER + peak for peak in dna.sequences.values()), folder)
     _write_motifs(dna.words, folder)
-    _write_genes(dna.links.groupby("gene")["peak"].min().map(ends), folder)
+    _write_genes(dna.links.groupby("gene")["peak"].min().map(places["end"]), folder)
 
 
 def _write_genome(sequence: str, folder: Path, width: int = 80) -> None:
@@ -124,5 +129,5 @@ def _write_genes(starts: pd.Series, folder: Path) -> None:
     (folder / GTF_FILE).write_text("".join(lines))
 
 
-def _spell(codes: np.ndarray) -> str:
+def spell(codes: np.ndarray) -> str:
     return np.frombuffer(BASES.encode(), np.uint8)[codes].tobytes().decode()

@@ -18,7 +18,8 @@ class Recovery:
         return self.called - self.found
 
 
-def compare_with_truth(calls: pd.DataFrame, truth: pd.DataFrame) -> Recovery:
-    found = calls.merge(truth, on=["gene", "tf_a", "tf_b"])
+def compare_with_truth(calls: pd.DataFrame, truth: pd.DataFrame, where: str = "gene") -> Recovery:
+    """A call is true if the pair was planted `where` it is called: on that gene, or group."""
+    found = calls.merge(truth, on=[where, "tf_a", "tf_b"])
     rightly_signed = int((np.sign(found.effect) == found["sign"]).sum())
     return Recovery(len(truth), len(calls), len(found), rightly_signed)

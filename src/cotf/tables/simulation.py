@@ -1,4 +1,4 @@
-"""The table that `cotf simulate` writes beside its inputs."""
+"""The tables that `cotf simulate` writes beside its inputs."""
 
 from cotf.tables import GENE, PAIR, Column, Table
 
@@ -16,4 +16,17 @@ TRUTH = Table(
         Column("sign", int, "The sign that `effect` should have."),
     ),
     ("gene", "tf_a", "tf_b"),
+)
+
+REGION_TRUTH = Table(
+    "region_truth.tsv",
+    "pair that was planted to cooperate across the ATAC peaks",
+    (
+        *PAIR,
+        Column("group", str, "The cell type in which it acts."),
+        Column("arrangement", str, "`joint` (both sites, anywhere), `near`, or a fixed `spacing`."),
+        Column("n_regions", int, "Peaks whose sites are so arranged."),
+        Column("sign", int, "The sign that `effect` should have."),
+    ),
+    ("tf_a", "tf_b"),
 )
