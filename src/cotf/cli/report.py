@@ -10,7 +10,7 @@ from cotf.errors import InputError
 from cotf.io.claims import read_record
 
 STEPS = (
-    *("link", "scan", "prepare", "cobind", "candidates"),
+    *("link", "region_tests", "scan", "prepare", "cobind", "candidates"),
     *("train", "shapley", "test", "call", "network", "export"),
 )
 _READ = ("call", "network", "scan", "prepare", "cobind")  # of the others, only the records
@@ -26,21 +26,24 @@ def report(
     """Write report.html, figures/, and run.json with every step's versions, settings and inputs."""
     from cotf.io.ownership import owned
     from cotf.report import validation
-    from cotf.report.cooperation import QUESTIONS, TITLE, sections, subtitle
-    from cotf.report.explorer import page_data
-    from cotf.report.page import FIGURES, PAGE, write_page
+    from cotf.report.cooperation import QUESTIONS
+    from cotf.report.page import FIGURES, PAGE
     from cotf.report.record import RECORD, write_run_json
+    from cotf.report.regions.results import STEP, Regions
     from cotf.report.results import Results
+    from cotf.report.run import write_report
 
-    checks = [
-        step for step in (*validation.STEPS, *QUESTIONS, "verdict") if _records(step, folders)
-    ]
-    written = {step: _written_by(step, folders) for step in (*_READ, *checks)}
-    records = [path for step in (*STEPS, *checks) for path in _records(step, folders)]
+    optional = STEP, "network", *validation.STEPS, *QUESTIONS, "verdict"
+    given = [step for step in optional if _records(step, folders)]
+    with_cells = STEP not in given or bool(_records("call", folders))
+    steps = dict.fromkeys((*(_READ if with_cells else ()), *given))
+    written = {step: _written_by(step, folders) for step in steps}
+    records = [path for step in dict.fromkeys((*STEPS, *given)) for path in _records(step, folders)]
     with owned(outdir, "report", (PAGE, FIGURES, RECORD)) as folder:
-        results = Results.read(written, write_run_json(folder, records))
-        parts = sections(results, validation.sections(written, results.record))
-        write_page(folder, TITLE, parts, subtitle(results), page_data(results))
+        record = write_run_json(folder, records)
+        regions = Regions.read(written[STEP], record) if STEP in written else None
+        cells = Results.read(written, record) if with_cells else None
+        write_report(folder, record, regions, cells, validation.sections(written, record))
 
 
 def _records(step: str, folders: list[Path]) -> set[Path]:

@@ -1,18 +1,12 @@
-"""The sections of the report of `cotf run`."""
+"""The sections of the report that rest on the test across cells."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from cotf.report import figures, grammar, perturbation, triples, verdicts
-from cotf.report.findings import findings
-from cotf.report.gallery import gallery
-from cotf.report.methods import methods
 from cotf.report.page import Plot, Section, Widget
-from cotf.report.record import provenance
 from cotf.report.results import Results
-from cotf.report.trust import trust
 
-TITLE = "Cooperating transcription factors"
 # The further questions, by the step that answers each.
 QUESTIONS: dict[str, Callable[[Results], Section]] = {
     "triples": triples.section,
@@ -21,18 +15,8 @@ QUESTIONS: dict[str, Callable[[Results], Section]] = {
 }
 
 
-def subtitle(results: Results) -> str:
-    """Which data these are: the expression file, the cell type and the method."""
-    settings, inputs = results.record["settings"], results.record["inputs"]
-    parts = inputs.get("expression", {}).get("file"), settings.get("cell_type")
-    return " · ".join([*filter(None, parts), f"method {settings['method']}"])
-
-
-def sections(results: Results, further: Sequence[Section] = ()) -> list[Section]:
-    parts = findings, verdicts.section, _network, _hierarchy, *QUESTIONS.values(), trust
-    leading = [part(results) for part in parts]
-    made = [*leading, *further, gallery(results), methods(results), provenance(results.record)]
-    return [section for section in made if section.blocks]
+def sections(results: Results) -> list[Section]:
+    return [part(results) for part in (verdicts.section, _network, _hierarchy, *QUESTIONS.values())]
 
 
 def _network(results: Results) -> Section:

@@ -3,7 +3,6 @@
 However large the run, the page knows of every pair whether it was a candidate.
 """
 
-import math
 from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
@@ -16,6 +15,7 @@ from cotf.network.pairs import by_member
 from cotf.report.digest import RUNNERS_UP, surest_first
 from cotf.report.evidence import gather_evidence
 from cotf.report.figures import busiest_first
+from cotf.report.packing import packed_table, short
 from cotf.report.results import MOST_OPENED, Results
 from cotf.report.site_maps import SiteMaps
 from cotf.validation.examined import listed
@@ -23,6 +23,8 @@ from cotf.validation.examined import listed
 # Together these keep the page under 10 MB.
 MOST_PAIRS, MOST_TARGETS, MOST_PICTURES = 25_000, 12_000, 2_000
 MOST_PEAKS, MOST_SITES = 3, 8  # of one picture, and of one TF in a peak
+
+SCRIPTS = ("run", "charts", "verdicts", "pair", "untested", "pairs", "network", "hierarchy")
 
 _OPENED_ANYWAY, _PICTURED_IN_FULL = 1_000, 40  # the best pairs, called or not
 _PAIR_COLUMNS = (
@@ -59,9 +61,9 @@ def page_data(results: Results) -> dict[str, Any]:
         "candidates": _packed(tfs, results.pairs),
         "cobound": _packed(tfs, results.cobinding[results.cobinding.q < results.fdr]),
         "regulates": _packed(tfs, by_member(results.calls)[["tf", "gene"]], ("tf", "gene")),
-        "pairs": _table(pairs, _PAIR_COLUMNS),
-        "targets": _table(targets, _TARGET_COLUMNS),
-        "hierarchy": _table(placed, ("tf", "level", "modelled")),
+        "pairs": packed_table(pairs, _PAIR_COLUMNS),
+        "targets": packed_table(targets, _TARGET_COLUMNS),
+        "hierarchy": packed_table(placed, ("tf", "level", "modelled")),
     }
 
 
@@ -151,18 +153,5 @@ def _packed(tfs: pd.Index, rows: pd.DataFrame, ends: Sequence[str] = PAIR) -> st
     return b64encode(np.packbits(bits).tobytes()).decode()
 
 
-def _table(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, Any]:
-    cells = [[_short(value) for value in frame[name].tolist()] for name in columns]
-    return {"columns": columns, "rows": list(zip(*cells, strict=True))}
-
-
-def _short(value: object) -> object:
-    if not isinstance(value, float):
-        return None if value == "" else value
-    if value.is_integer():
-        return int(value)
-    return float(f"{value:.3g}") if math.isfinite(value) else None
-
-
 def _rounded(rates: np.ndarray) -> list[list[object]]:
-    return [[_short(rate) for rate in row] for row in rates.tolist()]
+    return [[short(rate) for rate in row] for row in rates.tolist()]

@@ -1,8 +1,8 @@
-"""The report's first section: what was found, in plain words."""
+"""What the test across cells found, in plain words."""
 
 from cotf.data import PAIR
 from cotf.errors import examples
-from cotf.report.page import Block, Lead, Numbers, Points, Section, count, shown
+from cotf.report.page import Block, Lead, Numbers, Points, count, shown
 from cotf.report.power import POWER, detectable_effect, times_more_cells
 from cotf.report.results import Results
 from cotf.report.trust import decoy_verdict
@@ -16,7 +16,7 @@ _KINDS = {
 }
 
 
-def findings(results: Results) -> Section:
+def findings(results: Results) -> list[Block]:
     numbers = {
         "genes modelled": len(results.models),
         "candidate pairs": len(results.pairs),
@@ -24,7 +24,7 @@ def findings(results: Results) -> Section:
         "calls": len(results.calls),
     }
     lead, *rest = _account(results)
-    return Section("Findings", [lead, Numbers(numbers), *rest])
+    return [lead, Numbers(numbers), *rest]
 
 
 def _account(results: Results) -> list[Block]:

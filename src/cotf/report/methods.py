@@ -1,50 +1,27 @@
-"""A methods paragraph with this run's settings, and the works that it cites."""
+"""The methods paragraph of the test across cells, with this run's settings."""
 
 from typing import Any
 
-from cotf.report.page import Points, Section, count
+from cotf.report.page import count
 from cotf.report.results import Results
+from cotf.report.works import Citations
 from cotf.settings.expression import Selection
 from cotf.settings.linking import NEAREST_REACH, TESTED_REACH
 
-_WORKS = {
-    "cotf-reg": "Choi JJ, Svaren J, Wang D (2025). CoTF-reg reveals cooperative transcription "
-    "factors in oligodendrocyte gene regulation using single-cell multi-omics. Communications "
-    "Biology 8:181. doi:10.1038/s42003-025-07570-6",
-    "jaspar": "Castro-Mondragon JA et al. (2022). JASPAR 2022: the 9th release of the open-access "
-    "database of transcription factor binding profiles. Nucleic Acids Research 50:D165–D173. "
-    "doi:10.1093/nar/gkab1113",
-    "moods": "Korhonen J, Martinmäki P, Pizzi C, Rastas P, Ukkonen E (2009). MOODS: fast search "
-    "for position weight matrix matches in DNA sequences. Bioinformatics 25:3181–3182. "
-    "doi:10.1093/bioinformatics/btp554",
-    "sii": "Grabisch M, Roubens M (1999). An axiomatic approach to the concept of interaction "
-    "among players in cooperative games. International Journal of Game Theory 28:547–565.",
-    "taylor": "Sundararajan M, Dhamdhere K, Agarwal A (2020). The Shapley Taylor interaction "
-    "index. Proceedings of Machine Learning Research 119:9259–9268.",
-    "fdr": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
-    "powerful approach to multiple testing. Journal of the Royal Statistical Society B 57:289–300.",
-    "weights": "Genovese CR, Roeder K, Wasserman L (2006). False discovery control with p-value "
-    "weighting. Biometrika 93:509–524. doi:10.1093/biomet/93.3.509",
-}
 _INDICES = {"sii": "Shapley interaction index", "taylor": "Shapley-Taylor interaction index"}
 
 
 class _Methods:
-    """Each method gives some sentences. Works are numbered as they are cited."""
+    """Each method gives some sentences."""
 
-    def __init__(self, results: Results) -> None:
-        self.results, self.cited = results, list[str]()
+    def __init__(self, results: Results, cite: Citations) -> None:
+        self.results, self.cite = results, cite
         self.settings: dict[str, Any] = results.record["settings"]
-
-    def cite(self, work: str) -> str:
-        if work not in self.cited:
-            self.cited.append(work)
-        return f"[{self.cited.index(work) + 1}]"
 
     def opening(self) -> str:
         relation = "following" if self.results.by_paper else "which builds on"
         return (
-            "Cooperating transcription factors (TFs) were inferred with cotf "
+            "Transcription factors (TFs) that cooperate across cells were inferred with cotf "
             f"{self.results.record['versions']['cotf']}, "
             f"{relation} coTF-reg {self.cite('cotf-reg')}."
         )
@@ -64,13 +41,10 @@ class _Methods:
 
     def binding(self) -> str:
         inputs, scan = self.results.record["inputs"], self.results.scan
-        sources = [inputs[name]["file"] for name in ("motifs", "extra_motifs") if name in inputs]
-        if "motifs" not in inputs:
-            taxon = self.settings.get("motif_taxon", "vertebrates")
-            sources.insert(0, f"JASPAR 2022 CORE {taxon} {self.cite('jaspar')}")
+        source = self.cite.motifs(inputs, self.settings.get("motif_taxon", "vertebrates"))
         return (
             f"The {count(len(scan.peaks), 'peak')} linked to genes were scanned for "
-            f"{count(scan.motifs.motif.nunique(), 'motif')} from {' and '.join(sources)}, by the "
+            f"{count(scan.motifs.motif.nunique(), 'motif')} from {source}, by the "
             f"scores and thresholds of MOODS {self.cite('moods')} at "
             f"p < {self.settings['motif_p']:g}."
         )
@@ -135,10 +109,7 @@ class _Methods:
         )
 
 
-def methods(results: Results) -> Section:
-    told = _Methods(results)
+def methods(results: Results, cite: Citations) -> str:
+    told = _Methods(results, cite)
     parts = [told.opening, told.links, told.binding, told.expression, told.candidates]
-    parts += [told.nets, told.calls]
-    paragraph = " ".join(filter(None, (part() for part in parts)))
-    references = Points([_WORKS[work] for work in told.cited], numbered=True)
-    return Section("Methods", [paragraph, references])
+    return " ".join(filter(None, (part() for part in [*parts, told.nets, told.calls])))

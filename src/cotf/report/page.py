@@ -32,7 +32,7 @@ _SVG_DPI = 72
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, RED, GREEN, ORANGE, PURPLE = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7"
-INK, GREY = "#1d2733", "#9aa5b1"
+INK, SOFT, GREY = "#1d2733", "#5b6875", "#9aa5b1"
 
 STYLE: dict = {
     "text.parse_math": False,
@@ -157,8 +157,12 @@ def write_page(
     sections: Sequence[Section],
     subtitle: str = "",
     data: Mapping[str, object] | None = None,
+    scripts: Sequence[str] = (),
 ) -> None:
-    """Write `report.html` and `figures/`. `data` is what the widgets read; JSON must hold it."""
+    """Write `report.html` and `figures/`.
+
+    `scripts` names the files of `web/` that draw the widgets from `data`, which JSON must hold.
+    """
     environment = Environment(
         loader=PackageLoader("cotf.report", "web"),
         autoescape=True,
@@ -174,6 +178,7 @@ def write_page(
         subtitle=subtitle,
         sections=sections,
         data=data,
+        scripts=tuple(scripts),
         files=_save_figures(folder, sections),
         version=__version__,
     )

@@ -1,4 +1,4 @@
-"""What the report of `cotf run` is made from."""
+"""What the report of the test across cells is made from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from typing import Self
 import pandas as pd
 
 from cotf.data import PAIR
-from cotf.errors import InputError
 from cotf.io.prepared import read_cells, read_samples
 from cotf.io.results import read_blocks, read_result
 from cotf.io.scanned import Scan, read_scan
@@ -45,11 +44,6 @@ class Results:
 
     @classmethod
     def read(cls, folders: Mapping[str, Path], record: Record) -> Self:
-        if isinstance(rates := record["settings"]["fdr"], list):
-            raise InputError(
-                f"The steps were run with --fdr {' and '.join(map(str, rates))}, and a report has "
-                "one rate. Give the same to each step that takes it."
-            )
         calls, network = folders["call"], folders["network"]
         genes = read_result(GENES, folders["prepare"], ["gene", "gene_id", "tf", "target"])
         return cls(

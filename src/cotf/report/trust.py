@@ -1,4 +1,4 @@
-"""Whether to trust a run: its decoys, the fit of its nets, and what it dropped."""
+"""Whether to trust the test across cells: its decoys, and the fit of its nets."""
 
 from functools import partial
 
@@ -6,15 +6,14 @@ import pandas as pd
 
 from cotf.report import figures
 from cotf.report.histogram import Histogram
-from cotf.report.page import Block, Plot, Points, Section, count
+from cotf.report.page import Block, Plot, count
 from cotf.report.results import Results
 
 _POOR_FIT = 0.1
 
 
-def trust(results: Results) -> Section:
-    blocks = [*_calibration(results), *_fit(results.models.r2), *_losses(results)]
-    return Section("Whether to trust this run", blocks)
+def checks(results: Results) -> list[Block]:
+    return [*_calibration(results), *_fit(results.models.r2)]
 
 
 def decoy_verdict(results: Results) -> str:
@@ -66,10 +65,3 @@ def _fit(r2: pd.Series) -> list[Block]:
             partial(figures.draw_fit, r2=r2), "The fit of each gene; below 0 counts as 0.", (5, 2)
         ),
     ]
-
-
-def _losses(results: Results) -> list[Block]:
-    losses = ["{what}, {why}: {count:,}".format(**loss) for loss in results.record["dropped"]]
-    if not losses:
-        return ["Nothing was dropped on the way."]
-    return ["These were dropped on the way. The last section has examples.", Points(losses)]

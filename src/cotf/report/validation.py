@@ -33,7 +33,7 @@ class _Step:
 
     @property
     def by_paper(self) -> bool:
-        return self.record["settings"]["method"] == "paper"
+        return self.record["settings"].get("method") == "paper"
 
     @property
     def examined(self) -> str:

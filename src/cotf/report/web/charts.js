@@ -1,9 +1,5 @@
 // The three pictures of a pair on one target.
 
-const label = (x, y, text, attributes = {}) => svg("text", { x, y, "text-anchor": "middle", ...attributes }, text);
-const chart = (width, height, title, ...children) =>
-  svg("svg", { viewBox: `0 0 ${width} ${height}`, class: "chart", role: "img", "aria-label": title }, children);
-
 function surfaceChart({ groups: [rows, columns], rates, cells }, [a, b]) {
   const left = 66, top = 4, side = 192, bottom = top + side;
   const width = side / columns.length, height = side / rows.length;

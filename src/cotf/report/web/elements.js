@@ -58,17 +58,20 @@ function pagedTable({ columns, size, pick }) {
   function line(row) {
     const cells = columns.map(({ cell, value }, place) => {
       const content = cell ? cell(row) : shown(value(row));
-      return html("td", { class: cell ? null : "number" }, place ? content : html("button", {}, content));
+      return html("td", { class: cell ? null : "number" }, place || !pick ? content : html("button", {}, content));
     });
-    return html("tr", { class: row === picked ? "picked" : null, onclick: () => pick(row) }, cells);
+    return html("tr", { class: row === picked ? "picked" : null, onclick: () => pick?.(row) }, cells);
   }
 
   function turn(to) {
     page = to;
     const first = page * size, last = Math.min(first + size, rows.length);
-    const step = (label, by, disabled) => button(label, () => turn(page + by), { disabled: disabled ? "" : null });
+    const step = (label, by, disabled) => button(label, () => {
+      turn(page + by);
+      [...node.querySelectorAll(".pager button:enabled")].at(by > 0 ? -1 : 0).focus();
+    }, { disabled: disabled ? "" : null });
     fill(node,
-      rows.length && html("div", { class: "scroll" }, html("table", { class: "pickable" },
+      rows.length && html("div", { class: "scroll" }, html("table", { class: pick ? "paged pickable" : "paged" },
         html("thead", {}, html("tr", {}, columns.map(heading))),
         html("tbody", {}, rows.slice(first, last).map(line)))),
       rows.length > size && html("div", { class: "pager" },
@@ -89,4 +92,35 @@ function pagedTable({ columns, size, pick }) {
         tr.classList.toggle("picked", rows[page * size + place] === row));
     },
   };
+}
+
+const run = JSON.parse(document.getElementById("data").textContent);
+
+const records = ({ columns, rows }) =>
+  rows.map((row) => Object.fromEntries(columns.map((name, place) => [name, row[place]])));
+
+// Names match as they do in the inputs: in any letter case, and NKX2.2 as NKX2-2.
+const folded = (name) => name.trim().toUpperCase().replace(/[._]/g, "-");
+
+const soft = (text) => html("span", { class: "soft" }, text);
+
+const coloured = ([a, b], between) => [html("b", { class: "tf-a" }, a), between, html("b", { class: "tf-b" }, b)];
+const facts = (rows) => rows.length &&
+  html("dl", {}, rows.map(([name, text]) => [html("dt", {}, name), html("dd", {}, text)]));
+
+const label = (x, y, text, attributes = {}) => svg("text", { x, y, "text-anchor": "middle", ...attributes }, text);
+const chart = (width, height, title, ...children) =>
+  svg("svg", { viewBox: `0 0 ${width} ${height}`, class: "chart", role: "img", "aria-label": title }, children);
+
+// A name may itself hold a separator, so the whole text is tried first, and then ever finer splits.
+function wordsOf(text, isKnown) {
+  const separators = [/$^/, /\s+\+\s+|\s*,\s*/, /\s+/, /\s*(?:[+,;/]|::)\s*|\s+/];
+  const splits = separators.map((at) => text.trim().split(at).filter((word) => word && !/^(with|and|on|in|\+)$/.test(word)));
+  return splits.find((words) => words.every(isKnown)) ?? splits.at(-1);
+}
+
+// Scroll a card's heading into view, unless it is there already.
+function reveal(node) {
+  const { top } = node.getBoundingClientRect();
+  if (top < 0 || top > innerHeight * 0.8) node.scrollIntoView({ block: "start" });
 }

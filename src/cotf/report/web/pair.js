@@ -20,10 +20,6 @@ const targetColumns = [
   { title: "Peaks", value: (row) => row.n_peaks, down: true, help: "Linked peaks that hold the pair" },
 ].filter(Boolean);
 
-const coloured = ([a, b], between) => [html("b", { class: "tf-a" }, a), between, html("b", { class: "tf-b" }, b)];
-const facts = (rows) => rows.length &&
-  html("dl", {}, rows.map(([name, text]) => [html("dt", {}, name), html("dd", {}, text)]));
-
 function pairView(pair, first = pair.targets[0]) {
   const below = html("div", { id: "target" });
   const pick = (target) => {

@@ -1,6 +1,6 @@
 // The table of pairs, its search box, and the card beside it.
 
-const card = html("div", { id: "card", "aria-live": "polite" });
+const card = html("div", { id: "card", class: "card", "aria-live": "polite" });
 const searchBox = html("input", {
   type: "search",
   id: "search",
@@ -24,19 +24,12 @@ function showPair(pair, target) {
 
 function openPair(pair, target = searchedTarget(pair)) {
   showPair(pair, target);
-  const { top } = card.getBoundingClientRect();
-  if (top < 0 || top > innerHeight * 0.8) card.scrollIntoView({ block: "nearest" });
+  reveal(card);
 }
 
 // A gene finds the pairs that are called on it; in a run without calls, its best candidates.
 const findable = (pair) => (run.n_calls ? callsOf(pair) : pair.targets);
 const searchedTarget = (pair) => findable(pair).find(({ gene }) => folded(gene) === folded(searchBox.value));
-
-// A name may itself hold a separator, so the whole text is tried first, and then ever finer splits.
-function wordsOf(text) {
-  const splits = [[text], ...[/\s+\+\s+|\s*,\s*/, /\s+/, /\s*(?:[+,;/]|::)\s*|\s+/].map((at) => text.split(at).filter(Boolean))];
-  return splits.find((words) => words.every((word) => lookUp(word).why !== "unknown")) ?? splits.at(-1);
-}
 
 function matching(words) {
   // A whole name means that gene alone: SOX1 is not the start of SOX10.
@@ -53,7 +46,7 @@ function matching(words) {
 }
 
 function search(text) {
-  const words = text ? wordsOf(text).slice(0, 2) : [];
+  const words = wordsOf(text, (word) => lookUp(word).why !== "unknown").slice(0, 2);
   const found = words.length ? matching(words) : pairs;
   pairTable.list(found);
   if (found.length) return showPair(found[0], searchedTarget(found[0]));

@@ -1,9 +1,4 @@
-// The run's data, as cotf.report.explorer wrote them.
-
-const run = JSON.parse(document.getElementById("data").textContent);
-
-const records = ({ columns, rows }) =>
-  rows.map((row) => Object.fromEntries(columns.map((name, place) => [name, row[place]])));
+// The results across cells, as cotf.report.explorer wrote them.
 
 // A packed matrix of yes and no, with a row and a column for each TF.
 function tfMatrix(packed) {
@@ -13,9 +8,6 @@ function tfMatrix(packed) {
     return Boolean(bytes.charCodeAt(bit >> 3) & (128 >> (bit & 7)));
   };
 }
-
-// Names match as they do in the inputs: in any letter case, and NKX2.2 as NKX2-2.
-const folded = (name) => name.trim().toUpperCase().replace(/[._]/g, "-");
 
 const pairs = records(run.pairs).map((pair) => {
   const names = [run.tfs[pair.a], run.tfs[pair.b]];

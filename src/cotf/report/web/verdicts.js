@@ -3,7 +3,6 @@
 const VERDICTS = ["corroborated", "cooperates", "top score", "unproven"];
 const SIGNS = { positive: "+", negative: "−", mixed: "±" };
 
-const soft = (text) => html("span", { class: "soft" }, text);
 const verdictTag = ({ verdict }) => (verdict === "unproven" ? null : tag(verdict));
 
 // A test on other data: a dash if it was not made, "no" if it failed, and else what it found.
