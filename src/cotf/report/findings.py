@@ -30,7 +30,7 @@ def findings(results: Results) -> list[Block]:
 def _account(results: Results) -> list[Block]:
     if not results.digest.n_rows:
         return [
-            Lead("Nothing could be tested: no modelled gene has a candidate pair."),
+            Lead("Nothing could be tested across cells: no modelled gene has a candidate pair."),
             "What was dropped on the way is listed below. More links would give more candidates, "
             "and --pairs names pairs to test at every gene.",
         ]
@@ -44,8 +44,8 @@ def _calls(results: Results) -> list[Block]:
     told = [f"{kinds[kind]:,} {kind} ({what})" for kind, what in _KINDS.items() if kind in kinds]
     return [
         Lead(
-            f"Cooperation is called for {_extent(results)}, at a false discovery rate of "
-            f"{results.fdr * 100:g}%. The best supported pair is {_best_pair(results)}."
+            f"Across cells, cooperation is called for {_extent(results)}, at a false discovery "
+            f"rate of {results.fdr * 100:g}%. The best supported pair is {_best_pair(results)}."
         ),
         _best_pairs(results),
         f"A call is one pair on one gene. By kind: {'; '.join(told)}.",
@@ -79,8 +79,8 @@ def _no_call(results: Results) -> list[Block]:
         names = examples(cooperating.tf_a + " with " + cooperating.tf_b, 3)
         reading = f"Across their genes, though, these cooperate: {names}."
     lead = Lead(
-        f"No pair is called on any gene at a false discovery rate of {results.fdr * 100:g}%. "
-        + reading
+        "Across cells, no pair is called on any gene at a false discovery rate of "
+        f"{results.fdr * 100:g}%. {reading}"
     )
     n_tested = len(results.digest.p)
     if not n_tested:

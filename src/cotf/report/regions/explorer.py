@@ -38,7 +38,7 @@ def page_data(regions: Regions) -> dict[str, Any]:
         "unit": regions.unit,
         "measure": regions.measure,
         "noun": regions.group_noun,
-        "groups": regions.groups,
+        "groups": [(group, regions.spoken(group)) for group in regions.groups],
         "families": families.tolist(),
         "named": list(
             zip(named["tf"], families.get_indexer(named["family"]).tolist(), strict=True)

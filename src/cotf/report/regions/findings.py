@@ -102,7 +102,8 @@ def _headlines(regions: Regions) -> list[str]:
     for group in regions.asked_for:
         own = [_named(pair) for pair in calls[calls["group"] == group].itertuples()]
         drivers = _drivers_of(group, regions)
-        told.append(f"In {group}, {_called(drivers, 'driver')}, and {_called(own, 'pair')}.")
+        found = f"{_called(drivers, 'driver')}, and {_called(own, 'pair')}"
+        told.append(f"In {regions.spoken(group)}, {found}.")
     if regions.pairs.empty:
         told.append(f"No pair could be tested across regions. {regions.facts['not_tested']}")
     elif calls.empty:
@@ -115,13 +116,13 @@ def _headlines(regions: Regions) -> list[str]:
         some, which = ("s", ":") if len(calls) == 1 else ("", ". The best supported is")
         told.append(
             f"Across regions, {count(len(calls), 'TF pair')} cooperate{some} at {rate}{which} "
-            f"{_named(best)} in {best.group}."
+            f"{_named(best)} in {regions.spoken(best.group)}."
         )
     if not regions.drivers["called"].any():
         told.append("No single TF is called as a driver.")
     elif len(regions.raising) and not regions.asked_for:
         first = regions.raising.drop_duplicates("group").drop_duplicates("tf").head(_NAMED_GROUPS)
-        names = ", ".join(first["tf"] + " in " + first["group"])
+        names = ", ".join(first["tf"] + " in " + first["group"].map(regions.spoken))
         told.append(f"The strongest driver{' is' if len(first) == 1 else 's are'} {names}.")
     return told
 
@@ -140,7 +141,7 @@ def _overview(regions: Regions) -> Plot:
         f"sites have higher {regions.measure} there than in the average {noun}; blue: lower."
     )
     if len(regions.calls):
-        caption += " A pair stands where it acts most, and dots mark its TFs."
+        caption += " A pair stands where it acts most."
     if (regions.calls["effect"] < 0).any():
         caption += " “Less” marks two sites that do less than their single effects predict."
     return Plot.on_axes(partial(draw_overview, **tables), caption, overview_size(**tables))
@@ -149,8 +150,9 @@ def _overview(regions: Regions) -> Plot:
 def _described(pair: Any, regions: Regions) -> str:
     how = "more" if pair.effect > 0 else "less"
     told = (
-        f"{_named(pair)} in {pair.group}: {pair.kind}. In {count(pair.n_regions, regions.unit)}, "
-        f"the two sites do {how} than their single effects predict"
+        f"{_named(pair)} in {regions.spoken(pair.group)}: {pair.kind} (q = {pair.q:.2g}). "
+        f"In {count(pair.n_regions, regions.unit)}, the two sites do {how} than their "
+        "single effects predict"
     )
     if pair.spacing:
         told += f", when arranged as {pair.spacing}"
@@ -158,7 +160,7 @@ def _described(pair: Any, regions: Regions) -> str:
         told += ", when they lie close together"
     if pair.rna_q < regions.fdr:
         told += ", and the linked genes' RNA follows"
-    return told + (f". Targets: {examples(pair.genes, _NAMED_GENES)}." if pair.genes else ".")
+    return told + (f". Top targets: {examples(pair.genes, _NAMED_GENES)}." if pair.genes else ".")
 
 
 def _drivers_of(group: str, regions: Regions) -> list[str]:

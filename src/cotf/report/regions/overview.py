@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.transforms import ScaledTranslation
 
 from cotf.data import PAIR
-from cotf.report.page import BLUE, INK, RED, SOFT
+from cotf.report.page import BLUE, RED, SOFT
 
 # As much as the width of a page holds legibly.
 _MOST_TFS, _PAIRS_A_GROUP, _PAIR_LETTERS, _GROUP_LETTERS, _TF_LETTERS = 26, 3, 44, 36, 14
@@ -34,21 +35,17 @@ def draw_overview(axes: Axes, drivers: pd.DataFrame, pairs: pd.DataFrame) -> Axe
     axes.tick_params("x", labelrotation=90)
     axes.spines[:].set_visible(False)
 
-    members = calls.melt("group", PAIR, value_name="tf")
-    members = members[members["tf"].isin(effects.columns)]
-    places = effects.columns.get_indexer(members["tf"]), effects.index.get_indexer(members["group"])
-    axes.plot(*(it + 0.5 for it in places), "o", color=INK, markersize=4, mec="white", mew=0.6)
     beside = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
-    heading = "● Cooperating pairs" if len(calls) else "No pair is called"
+    heading = "Cooperating pairs" if len(calls) else "No pair is called"
     axes.annotate(heading, (1, 0), (10, 4), va="bottom", color=SOFT, **beside)  # type: ignore[arg-type]
     for group, text in _pair_labels(calls).items():
         row = effects.index.get_indexer([group])[0] + 0.5
         axes.annotate(text, (1, row), (10, 0), va="center", weight="bold", **beside)  # type: ignore[arg-type]
 
-    width, height = 1.5 / (0.24 * max(effects.shape[1], 7)), 0.09 / _height(len(effects))
-    key = axes.inset_axes((0, -2.6 * height, width, height))
+    corner = axes.figure.dpi_scale_trans + ScaledTranslation(0, 0, axes.transAxes)
+    key = axes.inset_axes((0, -0.22, 1.3, 0.09), transform=corner)  # in inches
     bar = axes.figure.colorbar(mesh, key, orientation="horizontal", ticks=[-limit, 0, limit])
-    bar.ax.set_xticklabels([f"−{limit:.2g}", "0", f"+{limit:.2g}"], size=8)
+    bar.ax.set_xticklabels([f"≤ −{limit:.2g}", "0", f"≥ {limit:.2g}"], size=8)
     bar.outline.set_visible(False)
     told = "Effect of a site (log2); grey is not significant"
     key.annotate(told, (1, 0.5), (8, 0), "axes fraction", "offset points", va="center", size=8)
@@ -62,7 +59,7 @@ def overview_size(drivers: pd.DataFrame, pairs: pd.DataFrame) -> tuple[float, fl
     top = 1.2 * _LETTER * max(map(len, _short(effects.columns, _TF_LETTERS)))
     right = 1.2 * _LETTER * max([18, *map(len, labels.values())])
     width = left + max(0.24 * effects.shape[1] + right, 4.3) + 0.4
-    return round(width, 1), round(top + _height(len(effects)) + 0.65, 1)
+    return round(width, 1), round(top + _height(len(effects)) + 0.6, 1)
 
 
 def _height(n_groups: int) -> float:
@@ -88,15 +85,18 @@ def _effects(drivers: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _in_order(effects: pd.DataFrame) -> list[str]:
-    """Numbered groups, such as hours, by number. Others round the plane of their first two
-    principal components, from its widest gap, which puts like groups together."""
+    """Numbered groups, such as hours, by number.
+
+    Others go round the plane of their first two principal components, from its widest gap, which
+    puts like groups together.
+    """
     groups = effects.index.tolist()
     if len({re.sub(r"\d+(\.\d+)?", "0", group) for group in groups}) == 1:
         return sorted(groups, key=lambda it: list(map(float, re.findall(r"\d+(?:\.\d+)?", it))))
     if min(effects.shape) < 3:
         return groups
     scores, sizes, _ = np.linalg.svd(effects - effects.mean(), full_matrices=False)
-    plane = scores[:, :2] * sizes[:2] * np.sign(scores[0, :2])
+    plane = scores[:, :2] * np.copysign(sizes[:2], scores[0, :2])
     angles = np.arctan2(*plane.T)
     order = np.argsort(angles, kind="stable")
     gaps = np.diff(angles[order], prepend=angles.max() - 2 * np.pi)

@@ -8,6 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from cotf.data import PAIR
+from cotf.io.names import match_names
 from cotf.io.results import read_result
 from cotf.report.record import Record
 from cotf.settings.expression import Selection
@@ -54,23 +55,37 @@ class Regions:
 
     @property
     def group_noun(self) -> str:
-        nouns = {"cell types": "cell type", "conditions": "condition", "clusters": "cluster"}
+        """The column that `--cell-type-column` names may hold anything, such as hours."""
+        nouns = {"conditions": "condition", "clusters": "cluster"}
+        if "type" in (self.facts.get("cell_type_column") or "type").lower():
+            nouns["cell types"] = "cell type"
         return nouns.get(self.facts.get("grouped_by", ""), "group")
+
+    def spoken(self, group: str) -> str:
+        """In a sentence, a bare number needs its noun."""
+        return group if any(map(str.isalpha, group)) else f"{self.group_noun} {group}"
 
     @cached_property
     def groups(self) -> list[str]:
         """Those of `--cell-type` first, and then by their strongest driver."""
-        return self.drivers["group"].unique().tolist()
+        return list(dict.fromkeys([*self.asked_for, *self.drivers["group"]]))
 
-    @property
+    @cached_property
     def asked_for(self) -> list[str]:
-        return self.groups[: len(Selection(cell_type=self.facts.get("cell_type")).cell_types)]
+        """The groups of `--cell-type`. A type may be split by condition, as "type, condition"."""
+        groups = self.drivers["group"].unique()
+        crossed = " and " in self.facts.get("grouped_by", "")
+        types = [group.rpartition(", ")[0] if crossed else group for group in groups]
+        named = Selection(cell_type=self.facts.get("cell_type")).cell_types
+        wanted = match_names(named, set(types)).values()
+        return [group for group, own in zip(groups, types, strict=True) if own in wanted]
 
     @cached_property
     def calls(self) -> pd.DataFrame:
-        """The called pairs by rank. `genes` lists each one's linked genes, the best first."""
+        """The called pairs by rank. `genes` lists those of its regions that respond, best first."""
         calls = self.pairs[self.pairs["called"]]
-        genes = self.targets[self.targets["gene"] != ""].groupby(PAIR)["gene"].unique().to_dict()
+        responding = (self.targets["gene"] != "") & (self.targets["score"] > 0)
+        genes = self.targets[responding].groupby(PAIR)["gene"].unique().to_dict()
         own = [list(genes.get(pair, ())) for pair in zip(calls["tf_a"], calls["tf_b"], strict=True)]
         return calls.assign(genes=pd.Series(own, calls.index, object))
 

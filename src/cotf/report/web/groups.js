@@ -2,7 +2,7 @@
 
 const NAMED_GENES = 10;
 const groupView = html("div", { id: "group", "aria-live": "polite" });
-const groupChips = regions.groups.map((group) => button(group, () => showGroup(group), { class: "chip" }));
+const groupChips = groupNames.map((group) => button(group, () => showGroup(group), { class: "chip" }));
 
 const driverColumns = [
   { title: "TF", value: (row) => row.tf, cell: (row) => html("b", {}, row.tf) },
@@ -28,23 +28,23 @@ function pairLine(pair) {
   return html("li", {},
     button(pair.label, () => openRegionPair(pair), { class: "link" }), " ", tag(pair.kind),
     ` in ${count(pair.n_regions, regions.unit)}. `,
-    genes.length ? ["Top targets: ", html("i", {}, genes.join(", ")), more && ` and ${shown(more)} more`, "."] : "None is linked to a gene.");
+    genes.length ? ["Top targets: ", html("i", {}, genes.join(", ")), more && ` and ${shown(more)} more`, "."] : "No target gene is known.");
 }
 
 function showGroup(group) {
-  groupChips.forEach((chip, place) => chip.setAttribute("aria-pressed", regions.groups[place] === group));
+  groupChips.forEach((chip, place) => chip.setAttribute("aria-pressed", groupNames[place] === group));
   const own = drivers.filter((row) => row.group === group);
   const raising = own.filter((row) => row.effect > 0), lowering = own.filter((row) => row.effect < 0).reverse();
   const called = regionPairs.filter((pair) => pair.called && pair.group === group);
   fill(groupView,
-    html("h3", {}, `Drivers of ${group}`),
+    html("h3", {}, `Drivers of ${spoken.get(group)}`),
     raising.length ? driverTable(raising) : html("p", {}, `No TF's sites are called for higher ${regions.measure} here.`),
     lowering.length && html("details", {},
       html("summary", {}, `Sites with lower ${regions.measure} here than in the average ${regions.noun}: ${count(lowering.length, "TF")}`),
       driverTable(lowering)),
-    html("h3", {}, `Pairs of ${group}`),
+    html("h3", {}, `Pairs of ${spoken.get(group)}`),
     called.length ? html("ul", {}, called.map(pairLine)) : html("p", {}, `No called pair acts most in this ${regions.noun}.`));
 }
 
 fill(document.getElementById("groups"), html("div", { class: "controls" }, groupChips), groupView);
-showGroup(regions.groups[0]);
+showGroup(groupNames[0]);

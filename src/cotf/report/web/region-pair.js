@@ -99,7 +99,8 @@ function targetTable(pair, wanted) {
   }
   narrow();
   return [
-    html("h4", {}, `Targets: ${count(pair.n_regions, regions.unit)}`, regions.unit === "peak" && `, linked to ${count(pair.n_genes, "gene")}`),
+    html("h4", {}, `${count(pair.n_regions, regions.unit)} with both sites; ${count(pair.n_genes, "target gene")}`),
+    note(`A target is a gene ${regions.unit === "peak" ? "linked to a peak " : ""}that responds as the pair predicts, so that its score is above 0. Targets are ranked, not tested one by one.`),
     filter, table.node, none,
     pair.targets.length < pair.n_rows && note(`The best ${shown(pair.targets.length)} of ${shown(pair.n_rows)} rows are on this page, and targets.tsv has all.`),
   ];
@@ -116,19 +117,20 @@ function regionPairView(pair, gene) {
   const row = pair.responses.find(({ group }) => group === pair.group);
   return html("div", { class: "halves" },
     html("div", {}, heading,
-      html("p", {}, `In ${pair.group}, the two sites do ${pair.effect > 0 ? "more" : "less"} than their single effects predict (${test}).`),
+      html("p", {}, `In ${spoken.get(pair.group)}, the two sites do ${pair.effect > 0 ? "more" : "less"} than their single effects predict (${test}).`),
       facts([
         ["Evidence", pair.evidence.split(",").map((contrast) => CONTRASTS[contrast] ?? contrast).join(" ")],
-        ...(pair.spacing ? [["Spacing", [html("code", { class: "dna" }, pair.spacing), " Here N gives the number of bases between."]]] : []),
+        ...(pair.spacing ? [["Spacing", [html("code", { class: "dna" }, pair.spacing), " where N gives the bases between."]]] : []),
         ...rnaFact(pair), ...familyFacts(pair),
       ]),
       targetTable(pair, gene)),
     html("div", {},
-      html("h4", {}, `How the ${regions.unit}s respond in ${pair.group}`),
+      html("h4", {}, `How the ${regions.unit}s respond in ${spoken.get(pair.group)}`),
       row?.both == null ? note("Too few have two strong sites to draw.") : [
         responseChart(row, pair.names),
         note(`Mean log2 ${regions.measure}, above each ${regions.unit}'s own mean, with two standard errors. `,
-          `The orange bar is what the model without pairs predicts for the same ${regions.unit}s, from all of their sites.`),
+          `The orange bar is what the model without pairs predicts for the same ${regions.unit}s, from all of their sites.`,
+          (row.only_a == null || row.only_b == null) && pair.evidence.includes("half-site") && " A half-site is too short to be found alone, so it has no bar."),
         html("h4", {}, `The ${regions.unit}s with both sites, by ${regions.noun}`),
         profileChart(pair.responses),
         note("Blue: observed. Orange: if independent.",

@@ -39,7 +39,7 @@ const searchable = new Map(regionPairs.map((pair) => [pair, {
   others: [...genesOf(pair), ...(pair.called ? [pair.group] : [])].map(folded),
 }]));
 const wholeNames = new Set([
-  ...libraryTfs.map((row) => folded(row.tf)), ...tfIds.keys(), ...regions.groups.map(folded),
+  ...libraryTfs.map((row) => folded(row.tf)), ...tfIds.keys(), ...groupNames.map(folded),
   ...[...searchable.values()].flatMap(({ sides, others }) => [...sides.flat(), ...others]),
 ]);
 
@@ -58,7 +58,7 @@ function regionMatches(words) {
 function whyNoRegionPair(words) {
   const reasons = words.filter((word) => !regionMatches([word]).length).map((word) => {
     const row = libraryTfs.find(({ tf }) => folded(tf) === keyOf(word));
-    if (regions.groups.some((group) => folded(group) === folded(word))) return `No called pair acts most in ${word}.`;
+    if (groupNames.some((group) => folded(group) === folded(word))) return `No called pair acts most in ${word}.`;
     if (!row) return `${word} has no motif, and is not a target of a called pair on this page.`;
     if (!row.named_as) return `${row.tf} has a motif, but no family of single motifs with enough sites holds it, so it was not paired.`;
     return `${row.tf} is in no tested pair. Only the most active families are paired (--paired-families), where they share enough ${regions.unit}s.`;

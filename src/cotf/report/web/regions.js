@@ -1,6 +1,7 @@
 // The results across regions, as cotf.report.regions.explorer wrote them.
 
 const regions = run.regions;
+const spoken = new Map(regions.groups), groupNames = [...spoken.keys()];
 const members = regions.families.map((family) => (family ? family.split(",") : []));
 const familyOf = new Map(regions.named.map(([tf, family]) => [tf, members[family]]));
 const drivers = records(regions.drivers);
@@ -15,7 +16,7 @@ const regionPairs = records(regions.pairs).map((pair) => ({
 records(regions.responses).forEach((row) => regionPairs[row.pair].responses.push(row));
 records(regions.targets).forEach((row) => regionPairs[row.pair].targets.push(row));
 
-const genesOf = (pair) => [...new Set(pair.targets.map(({ gene }) => gene).filter(Boolean))];
+const genesOf = (pair) => [...new Set(pair.targets.filter(({ score }) => score > 0).map(({ gene }) => gene).filter(Boolean))];
 const relatives = (tf, family) => family.filter((other) => other !== tf);
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const kindTag = (pair) => (pair.called ? tag(pair.kind) : soft("not called"));
