@@ -42,7 +42,7 @@ def draw_overview(axes: Axes, drivers: pd.DataFrame, pairs: pd.DataFrame) -> Axe
         row = effects.index.get_indexer([group])[0] + 0.5
         axes.annotate(text, (1, row), (10, 0), va="center", weight="bold", **beside)  # type: ignore[arg-type]
 
-    corner = axes.figure.dpi_scale_trans + ScaledTranslation(0, 0, axes.transAxes)
+    corner = axes.figure.dpi_scale_trans + ScaledTranslation(0, 0, axes.transAxes)  # type: ignore[arg-type]
     key = axes.inset_axes((0, -0.22, 1.3, 0.09), transform=corner)  # in inches
     bar = axes.figure.colorbar(mesh, key, orientation="horizontal", ticks=[-limit, 0, limit])
     bar.ax.set_xticklabels([f"≤ −{limit:.2g}", "0", f"≥ {limit:.2g}"], size=8)
