@@ -52,7 +52,7 @@ class Finished:
     def write(self, folder):
         self.write_inputs(folder)
         self.write_calls(folder)
-        network(folder, folder, folder, NetworkSettings())
+        network(folder, NetworkSettings(), folder, folder)
         return folder
 
     def write_inputs(self, folder):

@@ -11,7 +11,8 @@ from cotf.simulation.files import INPUT_FILES
 def study(cotf, tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     size = "--n-cells 200 --n-tfs 12 --n-targets 24 --n-other-genes 30 --peaks-per-gene 3"
-    assert cotf("simulate", "--outdir", folder, "--tfs-per-peak", 5, *size.split()) == 0
+    size += " --tfs-per-peak 5 --unlinked-peaks 1000"
+    assert cotf("simulate", "--outdir", folder, *size.split()) == 0
     return folder
 
 
@@ -43,9 +44,10 @@ def blurred(cells):
     ],
 )
 def test_an_unknown_scale_leaves_out_the_test_across_cells_and_no_more(
-    check, tmp_path, change, reason
+    check, study, tmp_path, change, reason
 ):
-    said = check(change, "--knock-out", "TF01")
+    said = check(change, "--knock-out", "TF01", "--atac", study / "atac.h5ad")
+    assert "atac.h5ad has 1,072 peaks" in said and "peaks will be tested across" in said
     assert "test across cells will be left out" in said
     assert "12 of 12 TFs are in the expression file" in said
     assert "(they need the test across cells): --knock-out" in said
@@ -53,9 +55,16 @@ def test_an_unknown_scale_leaves_out_the_test_across_cells_and_no_more(
     assert reason in facts["cell_test_left_out"] and "Give raw counts" in said
 
 
+def test_what_neither_test_can_run_is_refused_with_both_reasons(check):
+    said = check(blurred, status=2)
+    assert (
+        "Across regions: Too few regions" in said and "Across cells: cells.h5ad: holds no" in said
+    )
+
+
 def test_a_declared_scale_is_tested(check):
     said = check(blurred, "--expression-scale", "counts")
-    assert "fractional counts, which are rounded" in said and "left out" not in said
+    assert "fractional counts, which are rounded" in said and "cells will be left out" not in said
 
 
 def test_a_key_tf_that_cannot_be_used_gets_its_reason(check):

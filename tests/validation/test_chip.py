@@ -20,7 +20,7 @@ def read(tmp_path):
         "touching": LINKED.eval("start = end").eval("end = start + 9").assign(chrom="chr1"),
         "first": pd.DataFrame({"chrom": ["chr1", "chr2"], "start": 50_499, "end": 50_600}),
         "elsewhere": pd.DataFrame({"chrom": ["chr2"], "start": 5, "end": 9}),
-        "accessions": LINKED.assign(chrom="NC_000001.11"),
+        "accessions": LINKED.assign(chrom="NC_099999.1"),
         "shifted": LINKED.assign(start=LINKED.start + 20_000, end=LINKED.end + 20_000),
         "everywhere": pd.DataFrame({"chrom": "1", "start": np.arange(0, 3 * 10**6, 1300)}).eval(
             "end = start + 99"

@@ -9,7 +9,6 @@ from cotf.api.results import Results
 from cotf.data import PAIR
 from cotf.errors import InputError, examples
 from cotf.io.prepared import read_cells, read_samples
-from cotf.network.pairs import best_first
 from cotf.report import figures
 from cotf.report.histogram import Histogram
 from cotf.report.kinetics import draw_curve
@@ -21,7 +20,7 @@ __all__ = ["curve", "fit", "hierarchy", "network", "partners", "qq", "safeguards
 
 def network(results: Results, *, ax: Axes | None = None) -> Axes:
     """The top called pairs, and their targets."""
-    calls = best_first(results.pairs)[PAIR].merge(results.network.sort_values("q", kind="stable"))
+    calls = results.verdicts[PAIR].merge(results.network.sort_values("q", kind="stable"))
     return figures.draw_network(ax or _new_axes(9, 3.8), calls)
 
 
@@ -32,7 +31,9 @@ def hierarchy(results: Results, *, ax: Axes | None = None) -> Axes:
 
 def surface(results: Results, gene: str, tf_a: str, tf_b: str, *, ax: Axes | None = None) -> Axes:
     """A gene's rate in groups of cells, by the levels of two TFs."""
-    read = read_samples if results.record["settings"]["method"] == "paper" else read_cells
+    read = (
+        read_samples if results.of_cells().record["settings"]["method"] == "paper" else read_cells
+    )
     data = read(results.folder / "prepared")
     _require([gene, tf_a, tf_b], data.genes)
     response = Responses.of(data).surface(gene, tf_a, tf_b)
@@ -42,14 +43,14 @@ def surface(results: Results, gene: str, tf_a: str, tf_b: str, *, ax: Axes | Non
 def partners(results: Results, tfs: str | Sequence[str], *, ax: Axes | None = None) -> Axes:
     """Each TF's partners with the highest Shapley scores."""
     tfs = [tfs] if isinstance(tfs, str) else list(tfs)
-    _require(tfs, results.genes.query("tf")["gene"])
+    _require(tfs, results.of_cells().genes.query("tf")["gene"])
     return figures.draw_partners(ax or _new_axes(7.5, 0.6 + 0.5 * len(tfs)), results.pairs, tfs)
 
 
 def qq(results: Results, *, ax: Axes | None = None) -> Axes:
     """The p-values of the candidates and of the decoys, against those that chance would give."""
     candidates, decoys = (
-        Histogram(rows["p"] for rows in results.blocks(name, ["p"]))
+        Histogram(rows["p"] for rows in results.of_cells().blocks(name, ["p"]))
         for name in ("interactions", "decoys")
     )
     return figures.draw_qq(ax or _new_axes(5, 3.4), candidates, decoys)
@@ -57,7 +58,7 @@ def qq(results: Results, *, ax: Axes | None = None) -> Axes:
 
 def fit(results: Results, *, ax: Axes | None = None) -> Axes:
     """A histogram of the genes' held-out R²."""
-    return figures.draw_fit(ax or _new_axes(5, 2), results.models["r2"])
+    return figures.draw_fit(ax or _new_axes(5, 2), results.of_cells().models["r2"])
 
 
 def safeguards(results: Results, most: int = 30, *, ax: Axes | None = None) -> Axes:

@@ -8,25 +8,27 @@ from typing import Any
 
 import pandas as pd
 
-from cotf.cli import run
+from cotf.cli import regions, run
 from cotf.errors import InputError
-from cotf.io.results import read_blocks, read_result
+from cotf.io.results import read_blocks
+from cotf.io.written import read_stored, stored_columns
 from cotf.tables import Table, comparison, kinetics, safeguard, validation
 from cotf.tables.binding import LINKS, MOTIFS, PEAKS
 from cotf.tables.expression import GENES
 from cotf.tables.linking import PEAK_LINKS
 from cotf.tables.validation import VERDICTS
 
-# By a step that `run.json` records: the analysis, and its tables in each subfolder.
+# By the first step here that `run.json` records: the analysis, and its tables in each subfolder.
 _ANALYSES: dict[str, tuple[str, dict[str, tuple[Table, ...]]]] = {
     "call": (
         "run",
         {
-            "": (*run.TABLES, *validation.TABLES, PEAK_LINKS, *run.FOLLOW_UPS),
+            "": (*regions.TABLES, *run.TABLES, *validation.TABLES, PEAK_LINKS, *run.FOLLOW_UPS),
             "scan": (PEAKS, LINKS, MOTIFS),
             "prepared": (GENES,),
         },
     ),
+    "region_tests": ("regions", {"": (*regions.TABLES, PEAK_LINKS)}),
     "contrast": ("compare", {"": comparison.TABLES}),
     "safeguard": ("safeguard", {"": safeguard.TABLES}),
     "logictrn-gather": ("logictrn", {"": kinetics.TABLES}),
@@ -57,6 +59,18 @@ class Results:
         return self.folder / "report.html"
 
     @property
+    def across_cells(self) -> bool:
+        """Whether the test across cells ran."""
+        return "interactions" in self._files
+
+    def of_cells(self) -> "Results":
+        """These results, for a function that needs the test across cells."""
+        if not self.across_cells:
+            why = self.record["facts"].get("verdict", {}).get("cell_test_left_out", "Use `run`.")
+            raise InputError(f"holds no results of the test across cells. {why}", self.folder)
+        return self
+
+    @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table by its name. This reads them all."""
         for name in self._files:
@@ -68,7 +82,8 @@ class Results:
         if name in self._read:
             return iter([self._read[name][list(columns) or slice(None)]])
         file = self._file(name)
-        return read_blocks(file.table, file.unchanged(), columns)
+        folder = file.unchanged()
+        return read_blocks(file.table, folder, columns or stored_columns(file.table, folder))
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name not in vars(self).get("_read", {}):  # not yet set while the object is being copied
@@ -105,7 +120,7 @@ class _File:
         self.size, self._written = self._stamp()
 
     def read(self) -> pd.DataFrame:
-        return read_result(self.table, self.unchanged())
+        return read_stored(self.table, self.unchanged())
 
     def unchanged(self) -> Path:
         """Its folder."""
@@ -120,14 +135,16 @@ class _File:
 
 
 def load(folder: str | PathLike[str]) -> Results:
-    """Read the output folder of `run`, `compare`, `safeguard` or `logictrn`."""
+    """Read the output folder of `run`, `regions`, `compare`, `safeguard` or `logictrn`."""
     folder = Path(folder).expanduser().resolve()
     try:
         record = json.loads((folder / "run.json").read_bytes())
-        [(analysis, places)] = (_ANALYSES[step] for step in record["facts"] if step in _ANALYSES)
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        analysis, places = next(_ANALYSES[step] for step in _ANALYSES if step in record["facts"])
+    except (OSError, ValueError, KeyError, TypeError, StopIteration) as error:
         cure = "Give the output folder of a finished run."
         raise InputError(f"holds no run.json that cotf wrote. {cure}", folder) from error
+    if analysis == "regions" and "cell_test_left_out" in record["facts"].get("verdict", ()):
+        analysis = "run"
     return Results(folder, analysis, record, _written(folder, places))
 
 

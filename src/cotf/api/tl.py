@@ -22,6 +22,7 @@ from cotf.cli.grammar import grammar as grammar_command
 from cotf.cli.logictrn import logictrn as logictrn_command
 from cotf.cli.options import with_settings
 from cotf.cli.perturb import perturb as perturb_command
+from cotf.cli.regions import regions as regions_command
 from cotf.cli.run import run as run_command
 from cotf.cli.safeguard import safeguard as safeguard_command
 from cotf.cli.triples import triples as triples_command
@@ -33,6 +34,7 @@ __all__ = [
     "grammar",
     "logictrn",
     "perturb",
+    "regions",
     "run",
     "safeguard",
     "triples",
@@ -66,6 +68,12 @@ def run(expression: Any, *, outdir: Folder | None = None, **options: Any) -> Res
     return _analyse(run_command, outdir, expression=expression, **options)
 
 
+@_showing_options(regions_command)
+def regions(atac: Any = None, *, outdir: Folder | None = None, **options: Any) -> Results:
+    """Find drivers and pairs across regions, from `atac` or from `expression` with `links`."""
+    return _analyse(regions_command, outdir, atac=atac, **options)
+
+
 @_showing_options(compare_command)
 def compare(expression: Any, *, outdir: Folder | None = None, **options: Any) -> Results:
     """Do `run` on each cell type or condition, and test which pairs act differently in them."""
@@ -86,10 +94,11 @@ def logictrn(expression: Any, *, outdir: Folder | None = None, **options: Any) -
     return _analyse(logictrn_command, outdir, expression=expression, **options)
 
 
-@_showing_options(export_command, "scanned", "prepared", "calls")
+@_showing_options(export_command, "scanned", "prepared", "calls", "regions")
 def export(results: Results, outdir: Folder, **options: Any) -> None:
-    """Write the results of `run` as GraphML, BED and MultiQC content, and on request as AnnData."""
-    invoke(export_command, outdir, **_steps_of(results), **options)
+    """Write the results as GraphML, BED and MultiQC content, and on request as AnnData."""
+    folders = _steps_of(results) if results.across_cells else {"regions": results.folder}
+    invoke(export_command, outdir, **folders, **options)
 
 
 @_showing_options(triples_command, "scanned", "prepared", "calls")
@@ -101,7 +110,7 @@ def triples(results: Results, *, outdir: Folder | None = None, **options: Any) -
 @_showing_options(perturb_command, "models", "prepared", "calls")
 def perturb(results: Results, *, outdir: Folder | None = None, **options: Any) -> Results:
     """Predict what a `knock_out` or an `over_express` does, and rank pairs as experiments."""
-    return _follow_up(perturb_command, outdir, models=[results.folder], **options)
+    return _follow_up(perturb_command, outdir, models=[results.of_cells().folder], **options)
 
 
 @_showing_options(grammar_command, "scanned", "prepared", "calls", "cobinding")
@@ -113,12 +122,12 @@ def grammar(results: Results, *, outdir: Folder | None = None, **options: Any) -
 
 @_showing_options(verdict_command, "folders")
 def verdict(results: Results, *, outdir: Folder | None = None, **options: Any) -> Results:
-    """Give each pair of the results of `run` one verdict."""
+    """Give each pair of the results of `run` or `regions` one verdict."""
     return _follow_up(verdict_command, outdir, folders=[results.folder], **options)
 
 
 def _steps_of(results: Results) -> dict[str, Path]:
-    folder = results.folder
+    folder = results.of_cells().folder
     return {"scanned": folder / "scan", "prepared": folder / "prepared", "calls": folder}
 
 

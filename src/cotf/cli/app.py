@@ -13,7 +13,7 @@ from cotf.errors import InputError
 
 # Each name is a module of this package and the function in it.
 PANELS = {
-    "Analyses": ("run", "compare", "check", "demo", "simulate", "safeguard", "logictrn"),
+    "Analyses": ("run", "regions", "compare", "check", "demo", "simulate", "safeguard", "logictrn"),
     "Steps of `cotf run`": (
         *(
             "link",

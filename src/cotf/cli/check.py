@@ -6,21 +6,20 @@ from typing import Annotated, Any
 
 import typer
 
-from cotf import journal
+from cotf.cli.left_out import NOT_ASKED
 from cotf.cli.run import run
-from cotf.settings import Settings
 
 
 def check(outdir: Path | None = None, **arguments: Any) -> None:
     """Say what `cotf run` would read from these arguments, how names match, and what it drops."""
     from cotf.cli.inspection import inspect_inputs
-    from cotf.io.folder import step
 
-    found = inspect_inputs(**arguments)
+    found = inspect_inputs(with_regions=True, **arguments)
     if outdir:
-        with step("check", outdir, Settings()):
-            journal.note(**found._asdict())
-    but = ", without the test across cells" if found.cell_test_left_out else ""
+        found.write(outdir)
+    left_out = {"regions": found.region_test_left_out, "cells": found.cell_test_left_out}
+    lacking = [test for test, why in left_out.items() if why not in (None, NOT_ASKED)]
+    but = "".join(f", without the test across {test}" for test in lacking)
     print(f"The inputs can be run{but}.")
 
 

@@ -1,4 +1,4 @@
-"""`cotf compare`: `cotf run` on each cell type or condition, and then their differences."""
+"""`cotf compare`: the test across cells in each cell type or condition, and their differences."""
 
 import inspect
 import shutil
@@ -17,6 +17,7 @@ from cotf.io.folder import FullDisk, once, staged
 from cotf.io.lock import locked
 from cotf.io.ownership import resumable
 from cotf.settings.comparison import ContrastSettings, GroupSettings
+from cotf.settings.run import ChosenTests
 from cotf.tables.comparison import GROUP_FOLDERS
 
 if TYPE_CHECKING:
@@ -40,11 +41,11 @@ def compare(grouping: GroupSettings, **arguments: Any) -> None:
             runs = _runs(list_groups(given.expression, *listing), grouping, arguments)
             for group, _, own in runs:
                 with _about(group):
-                    inspect_inputs(**own)
+                    inspect_inputs(with_regions=False, chosen=ChosenTests(tests="cells"), **own)
         with resumable("compare", RESULTS, grouping=grouping, **arguments) as work:
             announce(work)
             once(groups)(given.expression, work, *listing)
-            scan_in(work / "shared", **arguments)
+            scan_in(work / "shared", given)
             for group, folder, own in runs:
                 with _about(group):
                     _run_group(work, folder, own)
@@ -71,13 +72,13 @@ def _runs(
 
 def _run_group(work: Path, name: str, arguments: dict[str, Any]) -> None:
     """A group's folder moves among the results once it is whole, and then sheds its work files."""
-    from cotf.cli.chain import run_in
+    from cotf.cli.chain import cells_in
 
     running, finished = work / "running", work / GROUP_FOLDERS / name
     if not finished.exists():
         with staged(running) as folder:
             shutil.copytree(work / "shared", folder, dirs_exist_ok=True)
-        run_in(running, **arguments)
+        cells_in(running, **arguments)
         finished.parent.mkdir(exist_ok=True)
         running.rename(finished)
     for entry in list(finished.iterdir()):
@@ -98,6 +99,7 @@ def _about(group: str) -> Iterator[None]:
 
 
 _GROUPING = inspect.signature(compare).parameters["grouping"]
+_OF_RUN = inspect.signature(run.run).parameters
 compare.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-    [_GROUPING, *inspect.signature(run.run).parameters.values()]
+    [_GROUPING, *(it for name, it in _OF_RUN.items() if name not in ("chosen", "region_settings"))]
 )

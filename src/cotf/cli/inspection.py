@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -10,17 +11,20 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from cotf import journal
-from cotf.errors import UnknownScale
+from cotf.cli.left_out import NO_GENES, NOT_ASKED, require_a_test
+from cotf.errors import InputError, UnknownScale, examples
 from cotf.expression.preparation import choose_genes
 from cotf.io.annotation import read_gene_names, read_transcripts
 from cotf.io.chains import read_chains
 from cotf.io.chip import lifted_only, read_chip
 from cotf.io.eqtls import read_eqtls
 from cotf.io.expression import Expression, read_expression, read_gene_table
+from cotf.io.folder import step
 from cotf.io.gene_sets import read_gene_sets
 from cotf.io.genome import is_quick_to_read, read_sequences
 from cotf.io.key_tfs import match_key_tfs
 from cotf.io.known_pairs import read_known_pairs
+from cotf.io.layers import open_matrices
 from cotf.io.links import read_links
 from cotf.io.motifs import read_motifs
 from cotf.io.multiome import counted_cells, find_peaks, pair_cells, read_starts
@@ -30,9 +34,13 @@ from cotf.io.perturbation import match_perturbed
 from cotf.io.scanned import gene_ids, gene_spellings
 from cotf.io.testable import require_testable
 from cotf.linking.distance import link_by_distance, pairs_to_test
+from cotf.settings import Settings, flag
+from cotf.settings.expression import MIN_SAMPLES, ExpressionFile, Selection
 from cotf.validation.liftover import lift_peaks
 
 _WIDTH = 100
+_BY_DISTANCE = "Or link by distance with `cotf link --peaks`, and give its table as --links."
+_SWITCHES_OF_CELLS = ("triples", "ablation", "umap", "rank_experiments", "pair_activity")
 _VALUES = {
     "counts": "counts",
     "normalised": "normalised values, from which the counts are recovered",
@@ -46,24 +54,33 @@ _VALUES = {
 class Inspected(NamedTuple):
     said: list[str]  # a paragraph for each input
     cell_test_left_out: str | None  # why the test across cells cannot run, and the cure
+    region_test_left_out: str | None  # the same across regions, if those were inspected
+
+    def write(self, outdir: Path) -> None:
+        with step("check", outdir, Settings()):
+            journal.note(**self._asdict())
 
 
-def inspect_inputs(**arguments: Any) -> Inspected:
+def inspect_inputs(with_regions: bool, **arguments: Any) -> Inspected:
     """Print a paragraph for each input. `arguments` are those of `run`."""
     inspection = _Inspection(SimpleNamespace(**arguments))
     tfs = inspection.motifs()
     links, expression = inspection.links_and_expression(tfs)
     links = inspection.genome(links)
-    genes = inspection.genes(expression, tfs, set(links["gene"]))
+    genes = inspection.genes(expression, tfs, set(links["gene"]) - {""})
     inspection.evidence(links.drop_duplicates("peak").reset_index(drop=True), genes)
-    return Inspected(inspection.said, inspection.left_out)
+    no_regions = NOT_ASKED if inspection.given.chosen.tests == "cells" else None
+    if with_regions and not no_regions:
+        no_regions = inspection.regions(tfs)
+    require_a_test(no_regions, inspection.left_out)
+    return Inspected(inspection.said, inspection.left_out, no_regions)
 
 
 class _Inspection:
     def __init__(self, given: SimpleNamespace) -> None:
         self.given = given
         self.said: list[str] = []
-        self.left_out: str | None = None
+        self.left_out = NOT_ASKED if given.chosen.tests == "regions" else None
 
     def motifs(self) -> set[str]:
         given, taxon = self.given, self.given.scanning.motif_taxon
@@ -136,6 +153,8 @@ class _Inspection:
                 )
                 say(f"peaks of {len(chip.peaks):,} factors.")
         if given.gene_sets:
+            if not (given.links or given.gtf):
+                raise InputError(NO_GENES)
             with self._about("Gene sets", given.gene_sets) as (say, _):
                 sets = read_gene_sets(given.gene_sets, genes["gene"].tolist(), gene_ids(genes))
                 say(f"{len(sets):,} sets.")
@@ -149,20 +168,69 @@ class _Inspection:
                 say(_read_from(other, facts))
                 say(f"It has {len(spelling):,} of the kept TFs and targets.")
 
+    def regions(self, tfs: set[str]) -> str | None:
+        """Why the test across regions cannot run, if so."""
+        from cotf.cli.region_inputs import read_regions
+        from cotf.regions.study import NotTestable, Study
+
+        with self._about("Regions") as (say, _):
+            with journal.keeping() as reading:  # run.json will list what this test drops
+                peaks, genes, measured = read_regions(self.given, tfs)
+            if measured.atac and measured.atac_file:
+                say(f"{measured.atac_file.name} has {len(measured.atac.features):,} peaks.")
+            else:
+                say("there is no ATAC, so they are the genes with their linked peaks.")
+            try:
+                with journal.keeping() as study:
+                    Study.of(peaks, genes, measured.atac, measured.rna)
+            except NotTestable as reason:
+                say(f"The test across regions will be left out. {reason}")
+                return str(reason)
+            facts = study.facts
+            groups, by = facts["groups"], reading.facts.get("grouped_by", "groups")
+            say(f"{facts['regions']:,} {facts['regions_are']} will be tested")
+            say(f"across {len(groups):,} {by} ({examples(groups, 20)}).")
+            if facts["donors"] > 1:
+                say(f"A result must hold across the {facts['donors']:,} batches.")
+        return None
+
     def _expression(self, known: set[str]) -> Expression | None:
         """None if not even the levels are known."""
         given, found = self.given, None
+        if self.left_out:
+            return None
         with self._about("Expression", given.expression) as (say, facts):
             try:
                 found = read_expression(*self._reading(known))
                 say(_read_from(found, facts))
+                self._require_samples(len(found.cells))
                 require_testable(found, given.preparing)
-            except UnknownScale as error:
-                if given.preparing.method == "paper":
-                    raise
-                self.left_out = str(error)
-                say(f"{'The' if found else 'the'} test across cells will be left out. {error}")
+            except InputError as error:
+                say(self._leave_out(error if found else self._reason(error, known)))
         return found
+
+    def _reason(self, error: InputError, known: set[str]) -> InputError:
+        """Why the test across cells cannot have a file that it failed to read. Or else, refuse.
+
+        A few samples may lack what is asked of cells: their names are their types.
+        """
+        with open_matrices(self.given.expression, known, ()) as matrices:
+            n_rows = len(matrices.annotations)
+        if not isinstance(error, UnknownScale) and not 0 < n_rows < MIN_SAMPLES:
+            raise error
+        try:
+            self._require_samples(n_rows)
+        except InputError as too_few:
+            return error if self.given.chosen.tests == "cells" else too_few
+        return error
+
+    def _require_samples(self, number: int) -> None:
+        if number < MIN_SAMPLES:
+            raise InputError(
+                f"only {number} cells or samples are chosen, and at least {MIN_SAMPLES} are "
+                "needed. Give more, or a broader cell type.",
+                self.given.expression,
+            )
 
     def _reading(self, known: set[str]) -> tuple[Any, ...]:
         given = self.given
@@ -173,7 +241,8 @@ class _Inspection:
         """Without the test across cells, genes are matched by name and none is filtered."""
         given = self.given
         with journal.keeping():
-            genes = read_gene_table(*self._reading(tfs | targets))
+            path, choice, *rest = self._reading(tfs | targets)
+            genes = read_gene_table(path, Selection(layer=choice.layer, batch_column="none"), *rest)
         with self._about("Names") as (say, _):
             for role, what, names in ("tf", "TFs", tfs), ("target", "linked genes", targets):
                 matched = gene_spellings(names, genes)
@@ -183,25 +252,56 @@ class _Inspection:
             needing = {"--pairs": given.pairs, "--other-expression": given.other_expression}
             needing |= {"--knock-out": given.perturbing.knock_out}
             needing |= {"--over-express": given.perturbing.over_express}
+            switches = given.extending, given.validating, given.perturbing, given.exporting
+            on = {name: value for it in switches for name, value in asdict(it).items()}
+            needing |= {flag(name): on[name] for name in _SWITCHES_OF_CELLS}
             unused = (option for option, value in needing.items() if value)
             journal.drop("options", "they need the test across cells", unused)
         return genes
+
+    def _leave_out(self, error: InputError) -> str:
+        """Go on without the test across cells, if there is another. Returns a sentence on that."""
+        if self.given.chosen.tests == "cells":
+            raise error
+        self.left_out = str(error)
+        for path in filter(None, (self.given.expression, self.given.atac)):
+            self.left_out = self.left_out.replace(str(path), path.name)  # as run.json names files
+        return f"The test across cells will be left out. {self.left_out}"
 
     def _links_to_make(self, expression: Expression | None) -> pd.DataFrame:
         given, reach = self.given, self.given.pairing.link_distance
         with self._about("Links") as (say, _):
             peaks, counted = find_peaks(given.expression, given.atac, given.peaks)
-            if counted and not expression:
-                raise UnknownScale(f"Links by correlation need the levels. {self.left_out}")
+            say("none were given.")
+            if counted and expression and not self.left_out:
+                try:
+                    paired = self._paired_cells(expression, counted)
+                except InputError as error:
+                    cure = "" if not given.gtf else f" {_BY_DISTANCE}"
+                    say(self._leave_out(InputError(f"{error}{cure}")))
+            if counted and self.left_out and not given.gtf:
+                say("Without --gtf, the regions have no genes.")
+                return peaks.assign(gene="")
             starts = read_starts(given.gtf, peaks, expression)
-            links = (pairs_to_test if counted else link_by_distance)(peaks, starts, reach)
-            how = "pairs will be tested for correlation" if counted else "links go by distance"
-            say(f"none were given. {len(links):,} {how}, {_between(links)}.")
-            if counted and expression:
-                paired = pair_cells(expression.cells, counted_cells(counted), counted)[0]
-                say(f"{len(paired):,} of the chosen cells have ATAC counts.")
+            tested = counted and not self.left_out
+            links = (pairs_to_test if tested else link_by_distance)(peaks, starts, reach)
+            how = "pairs will be tested for correlation" if tested else "links go by distance"
+            say(f"{len(links):,} {how}, {_between(links)}.")
+            if tested:
+                say(f"{paired:,} of the chosen cells have ATAC counts.")
                 say("The numbers below are for all pairs, so the run will have fewer.")
         return links
+
+    def _paired_cells(self, expression: Expression, counted: Path) -> int:
+        """Refuses ATAC that cannot be correlated with the RNA."""
+        if not self.given.gtf:
+            raise InputError(
+                "Without --links, give --gtf: peaks are linked to the genes near them."
+            )
+        paired = pair_cells(expression.cells, counted_cells(counted), counted)[0]
+        with journal.keeping():
+            read_expression(counted, ExpressionFile(), peaks=True)  # the links reuse this read
+        return len(paired)
 
     @contextmanager
     def _about(self, topic: str, source: Path | str = "") -> Iterator[tuple[Any, dict[str, Any]]]:

@@ -34,6 +34,13 @@ Scanned = Annotated[Path, file_option("Folder written by `cotf scan`.")]
 Prepared = Annotated[Path, file_option("Folder written by `cotf prepare`.")]
 Chunk = Annotated[Path, file_option("One chunk of genes, written by `cotf candidates`.")]
 Calls = Annotated[Path, file_option("Folder written by `cotf call`.")]
+# For the steps that take the calls of either test, or of both.
+AnyScanned = Annotated[Path | None, file_option("Folder written by `cotf scan`.")]
+AnyPrepared = Annotated[Path | None, file_option("Folder written by `cotf prepare`.")]
+AnyCalls = Annotated[Path | None, file_option("Folder written by `cotf call`, or a finished run.")]
+Regions = Annotated[
+    Path | None, file_option("Folder written by `cotf region-tests` or `cotf regions`.")
+]
 
 
 class Command(TyperCommand):

@@ -2,9 +2,10 @@
 
 from cotf.cli.candidates import Pairs
 from cotf.cli.export import EXPORTS
-from cotf.cli.link import Atac, OptionalLinks
+from cotf.cli.link import OptionalLinks
 from cotf.cli.options import Outdir
 from cotf.cli.prepare import ExpressionPath, LabelsPath
+from cotf.cli.region_tests import AnyAtac
 from cotf.cli.replicate import OtherLabels
 from cotf.cli.scan import ExtraMotifs, Genome, Gtf, Motifs, MotifTfs, Peaks
 from cotf.cli.summarise import GeneSets, KnownPairs
@@ -19,9 +20,11 @@ from cotf.settings.linking import LinkSettings
 from cotf.settings.nets import ShapleySettings, TrainingSettings
 from cotf.settings.network import NetworkSettings
 from cotf.settings.perturbation import PerturbSettings
+from cotf.settings.regions import RegionSettings
+from cotf.settings.run import ChosenTests
 from cotf.settings.triples import TripleSwitch
 from cotf.settings.validation import ValidationSettings
-from cotf.tables import validation
+from cotf.tables import regions, validation
 from cotf.tables.binding import COBINDING, GRAMMAR, SPACINGS
 from cotf.tables.cooperation import DECOYS, INTERACTIONS, PAIRS
 from cotf.tables.linking import PEAK_LINKS
@@ -34,6 +37,7 @@ TABLES = (COBINDING, INTERACTIONS, PAIRS, DECOYS, MODELS, NETWORK, KEY_PAIRS, HI
 FOLLOW_UPS = (GRAMMAR, SPACINGS, TRIPLES, PERTURBATIONS, EXPERIMENTS)
 RESULTS = (
     *(table.file for table in (PEAK_LINKS, *TABLES, *FOLLOW_UPS, *validation.TABLES)),
+    *(table.file for table in regions.TABLES),
     *EXPORTS,
     "report.html",
     "figures",
@@ -48,6 +52,8 @@ def run(
     expression: ExpressionPath,
     genome: Genome,
     outdir: Outdir,
+    chosen: ChosenTests,
+    region_settings: RegionSettings,
     pairing: LinkSettings,
     preparing: PrepareSettings,
     choosing: CandidateSettings,
@@ -63,7 +69,7 @@ def run(
     validating: ValidationSettings,
     exporting: ExportSettings,
     links: OptionalLinks = None,
-    atac: Atac = None,
+    atac: AnyAtac = None,
     motifs: Motifs = None,
     extra_motifs: ExtraMotifs = None,
     motif_tfs: MotifTfs = None,
@@ -79,10 +85,11 @@ def run(
     other_expression: OtherExpression = None,
     other_labels: OtherLabels = None,
 ) -> None:
-    """Find which TFs cooperate on which genes, from expression and peak-to-gene links."""
+    """Find which TFs cooperate, in which cells and on which genes: across regions and cells."""
     arguments = dict(locals())
 
     from cotf.cli.chain import run_in
+    from cotf.cli.findings import print_findings
     from cotf.cli.inspection import inspect_inputs
     from cotf.cli.progress import announce
     from cotf.cli.scatter import on_gpu
@@ -91,8 +98,10 @@ def run(
     with spooling(outdir):  # the check and the steps share one read of the counts
         with locked(outdir):  # so that a second run is refused ahead of its own check
             on_gpu(training)  # refuses a GPU that is not there
-            inspect_inputs(**arguments)
+            # The test across regions comes first, and so is its own check.
+            found = inspect_inputs(with_regions=False, **arguments)
         with resumable("run", RESULTS, **arguments) as work:
             announce(work)
+            found.write(work)
             run_in(work, **arguments)
-    print(f"The report is {outdir / 'report.html'}")
+    print_findings(outdir)

@@ -1,7 +1,7 @@
-"""The validations of `cotf run`. Gates and summaries always run, and the others when asked."""
+"""The validations of a run, in its work folder. `given` holds the run's arguments."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated
 
 from cotf.cli.ablate import ablate
@@ -13,66 +13,37 @@ from cotf.cli.replicate import OTHER_EXPRESSION, replicate
 from cotf.cli.summarise import summarise
 from cotf.cli.umap import umap
 from cotf.io.folder import once
-from cotf.settings.cooperation import CallSettings, CountTestSettings
-from cotf.settings.nets import ShapleySettings, TrainingSettings
-from cotf.settings.validation import ValidationSettings
 
 Eqtl = Annotated[Path | None, EQTL]
 Chain = Annotated[Path | None, CHAIN]
 ChipSheet = Annotated[Path | None, CHIP_SHEET]
 OtherExpression = Annotated[Path | None, OTHER_EXPRESSION]
+Folders = tuple[Path | None, Path | None, Path | None, Path | None]
 
 
-@dataclass(frozen=True)
-class Validation:
-    """The steps read `scan`, `prepared` and `models` in the work folder, and write to it."""
+def validate_cells(work: Path, given: SimpleNamespace) -> None:
+    """Those that only the test across cells has. Gates always run, and the others when asked."""
+    scanned, prepared, settings = work / "scan", work / "prepared", given.validating
+    models = sorted((work / "models").iterdir())
+    once(gates)(work, prepared, work, settings)
+    if other := given.other_expression:
+        steps = given.training, given.scoring, given.testing, given.calling
+        once(replicate)(models, other, prepared, work, work, settings, *steps, given.other_labels)
+    if settings.ablation:
+        folders = scanned, prepared, work, work
+        once(ablate)(models, given.expression, *folders, given.training, given.labels)
+    if settings.umap:
+        once(umap)(given.expression, prepared, work, settings, given.labels)
 
-    work: Path
-    settings: ValidationSettings
-    expression: Path
-    labels: Path | None
-    genome: Path
-    gtf: Path | None
-    eqtl: Path | None
-    chain: Path | None
-    chip: Path | None
-    gene_sets: Path | None
-    known_pairs: Path | None
-    other_expression: Path | None
-    other_labels: Path | None
 
-    @property
-    def _folders(self) -> tuple[Path, Path]:
-        return self.work / "scan", self.work / "prepared"
-
-    @property
-    def _lifted(self) -> Path | None:
-        return self.work if self.chain else None
-
-    def finish(
-        self,
-        training: TrainingSettings,
-        scoring: ShapleySettings,
-        testing: CountTestSettings,
-        calling: CallSettings,
-    ) -> None:
-        """Examine the calls."""
-        (scanned, prepared), work, settings = self._folders, self.work, self.settings
-        models, folders = sorted((work / "models").iterdir()), (scanned, prepared, work, work)
-        once(gates)(work, prepared, work, settings)
-        once(summarise)(*folders, settings, self.gene_sets, self.known_pairs)
-        if self.eqtl:
-            once(eqtl)(self.eqtl, *folders, settings, self.genome, self.gtf)
-        if self.chain:
-            once(liftover)(self.chain, scanned, work, settings)
-        if self.chip:  # never skipped: a file that the sheet lists may have changed
-            chip(self.chip, *folders, settings, self._lifted)
-        if other := self.other_expression:
-            steps = training, scoring, testing, calling
-            once(replicate)(
-                models, other, prepared, work, work, settings, *steps, self.other_labels
-            )
-        if settings.ablation:
-            once(ablate)(models, self.expression, *folders, training, self.labels)
-        if settings.umap:
-            once(umap)(self.expression, prepared, work, settings, self.labels)
+def validate_calls(work: Path, given: SimpleNamespace, folders: Folders) -> None:
+    """Those of either test. `folders` are `--scanned`, `--prepared`, `--calls` and `--regions`."""
+    settings, (scanned, _, calls, regions) = given.validating, folders
+    if calls or given.gene_sets or given.known_pairs:
+        once(summarise)(work, settings, *folders, given.gene_sets, given.known_pairs)
+    if given.eqtl:
+        once(eqtl)(given.eqtl, work, settings, *folders, given.genome, given.gtf)
+    if given.chain:
+        once(liftover)(given.chain, work, settings, scanned, regions)
+    if given.chip:  # never skipped: a file that the sheet lists may have changed
+        chip(given.chip, work, settings, *folders, work if given.chain else None)

@@ -11,8 +11,8 @@ from cotf.network.pairs import by_member, pair_names
 def cooperation_graph(calls: pd.DataFrame, genes: pd.DataFrame) -> nx.DiGraph:
     """An edge from each TF to its pairs, and one from a pair to each gene on which it is called."""
     pairs = calls.assign(pair=pair_names(calls), interaction=calls["kind"])
-    members = by_member(pairs).drop_duplicates(["tf", "pair"])
-    is_tf = pairs["gene"].isin(genes["gene"][genes["tf"]])
+    tfs, members = genes["gene"][genes["tf"]], by_member(pairs).drop_duplicates(["tf", "pair"])
+    members, is_tf = members[members["tf"].isin(tfs)], pairs["gene"].isin(tfs)
     into_pairs = pd.DataFrame({"source": members["tf"], "target": members["pair"]}).assign(
         interaction="member", source_type="tf", target_type="pair"
     )
@@ -32,5 +32,9 @@ def as_graph(*edge_tables: pd.DataFrame) -> nx.DiGraph:
         ends = [edge.pop("source"), edge.pop("target")]
         for name, end in zip(ends, ("source", "target"), strict=True):
             graph.add_node(name, name=name, type=edge.pop(f"{end}_type"))
-        graph.add_edge(*ends, **{key: value for key, value in edge.items() if pd.notna(value)})
+        graph.add_edge(*ends, **{key: value for key, value in edge.items() if _given(value)})
     return graph
+
+
+def _given(value: object) -> bool:
+    return pd.notna(value) and value != ""

@@ -4,8 +4,14 @@ from typing import Any
 
 import pandas as pd
 
+from cotf.io.region_calls import RegionCalls
+
 _WHOLE, _SHARE = {"format": "{:,.0f}"}, {"format": "{:.2f}", "min": 0, "max": 1}
 _COLUMNS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "regions": ("Regions", "Peaks of the test across regions", _WHOLE),
+    "groups": ("Groups", "Cell types, conditions or clusters that it compared", _WHOLE),
+    "drivers": ("Drivers", "Motif families that were called in some group", _WHOLE),
+    "region_pairs": ("Region pairs", "Pairs that were called across regions", _WHOLE),
     "cells": ("Cells", "Cells or samples that were analysed", _WHOLE),
     "tfs": ("TFs", "Expressed TFs with a motif", _WHOLE),
     "genes": ("Genes", "Modelled genes", _WHOLE),
@@ -18,18 +24,18 @@ _COLUMNS: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 
 
-def custom_content(
+def cell_figures(
     preparation: dict[str, Any],
     genes: pd.DataFrame,
     models: pd.DataFrame,
     pairs: pd.DataFrame,
     decoys: pd.DataFrame,
-) -> dict[str, Any]:
+) -> tuple[str, dict[str, Any]]:
     """`preparation` is the record of `cotf prepare`, whose file and chosen cells name the row."""
     file, chosen = preparation["inputs"]["expression"]["file"], preparation["settings"]
     parts = file.partition(".")[0], chosen["cell_type"], chosen.get("condition")
     name = " ".join(filter(None, parts))
-    figures = {
+    return name, {
         "cells": preparation["facts"]["cells"],
         "tfs": genes["tf"].sum(),
         "genes": len(models),
@@ -40,6 +46,19 @@ def custom_content(
         "decoys": len(decoys),
         "decoy_calls": decoys["called"].sum(),
     }
+
+
+def region_figures(regions: RegionCalls) -> dict[str, Any]:
+    drivers = regions.drivers
+    return {
+        "regions": len(regions.peaks),
+        "groups": drivers["group"].nunique(),
+        "drivers": drivers["family"][drivers["called"]].nunique(),
+        "region_pairs": len(regions.called),
+    }
+
+
+def custom_content(name: str, figures: dict[str, Any]) -> dict[str, Any]:
     return {
         "id": "cotf",
         "section_name": "cotf",
@@ -49,6 +68,7 @@ def custom_content(
         "headers": {
             key: {"title": title, "description": meaning, **style}
             for key, (title, meaning, style) in _COLUMNS.items()
+            if key in figures
         },
         "data": {name: {key: value for key, value in figures.items() if pd.notna(value)}},
     }

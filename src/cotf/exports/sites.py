@@ -35,6 +35,26 @@ def bed_of_sites(scan: Scan, genes: pd.DataFrame, calls: pd.DataFrame | None) ->
     return _best_of_each_place(bed).astype(dict.fromkeys(("chrom", "name", "strand"), object))
 
 
+def with_target_sites(bed: pd.DataFrame | None, targets: pd.DataFrame) -> pd.DataFrame:
+    """Adds the two sites of each row of `TARGETS`. They have no log odds, so their score is 0."""
+    parts = [
+        pd.DataFrame(
+            {
+                "chrom": targets["chrom"],
+                "start": targets[f"start_{side}"],
+                "end": targets[f"end_{side}"],
+                "name": targets[f"tf_{side}"].str.replace(r"\s", "_", regex=True),
+                "score": 0,
+                "strand": targets[f"strand_{side}"],
+            }
+        )
+        for side in "ab"
+    ]
+    coded = {"chrom": "category", "name": "category", "strand": pd.CategoricalDtype(["+", "-"])}
+    joined = pd.concat([bed, *parts], ignore_index=True).astype(coded)
+    return _best_of_each_place(joined).astype(dict.fromkeys(coded, object))
+
+
 def _sites_of(scan: Scan, tfs: pd.Index, wanted: np.ndarray) -> tuple[np.ndarray, ...]:
     """The peak, the TF and the row of each site that `wanted`, of (peaks, tfs), asks for."""
     peak, of_motif = site_peaks(scan), scan.sites.groupby("motif", observed=False).indices

@@ -23,13 +23,14 @@ class Step:
 
 _SLICE = "samples.safetensors", "cells.safetensors"
 _CHUNK = "chunk.json", "candidates.tsv", "decoy_pairs.tsv", *_SLICE
+_CALLS = "call region_tests"
 _FITS = "logics", "confidences", "curves", "knock_outs", "stage_logics"
 
 # Each step of these three tables comes after those that it reads.
 UP_TO_THE_CALLS = {
     "link": Step("", "peak_links.tsv"),
     "region_tests": Step(
-        "link",
+        "",
         "drivers.tsv region_pairs.tsv pair_responses.tsv targets.tsv tested_regions.tsv "
         "region_tfs.tsv clusters.tsv",
     ),
@@ -56,20 +57,20 @@ FOLLOW_UPS = {
     "grammar": Step("call", "grammar.tsv spacings.tsv"),
     "gates": Step("call", "gates.tsv"),
     "summarise": Step(
-        "call",
+        _CALLS,
         "tfs.tsv tf_tests.tsv",
         {"gene_sets": "target_sets.tsv", "known_pairs": "known_candidates.tsv known_tests.tsv"},
     ),
-    "eqtl": Step("call", "eqtl_hits.tsv eqtl_tests.tsv eqtl_pairs.tsv"),
-    "liftover": Step("scan", "lifted_peaks.tsv"),
-    "chip": Step("call liftover", "chip.tsv chip_tests.tsv chip_density.tsv"),
+    "eqtl": Step(_CALLS, "eqtl_hits.tsv eqtl_tests.tsv eqtl_pairs.tsv"),
+    "liftover": Step("scan region_tests", "lifted_peaks.tsv"),
+    "chip": Step(f"{_CALLS} liftover", "chip.tsv chip_tests.tsv chip_density.tsv"),
     "replicate": Step("call", "other_models.tsv replication.tsv"),
     "ablate": Step("call", "ablation.tsv"),
     "umap": Step("prepare", "umap.tsv"),
-    "network": Step("call", "network.tsv key_pairs.tsv hierarchy.tsv"),
+    "network": Step(_CALLS, "network.tsv key_pairs.tsv hierarchy.tsv"),
     "verdict": Step("network grammar gates eqtl chip replicate", "verdicts.tsv"),
     "export": Step(
-        "call", "network.graphml sites.bed cotf_mqc.json", {"pair_activity": "pair_activity.h5ad"}
+        _CALLS, "network.graphml sites.bed cotf_mqc.json", {"pair_activity": "pair_activity.h5ad"}
     ),
 }
 STEPS = {

@@ -15,7 +15,7 @@ def place_tfs(calls: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
     are, and would put every regulator at the top.
     """
     edges = by_member(calls)[["tf", "gene"]].drop_duplicates()
-    between = edges[edges.gene.isin(genes.gene[genes.tf])]
+    between = edges[edges.isin(set(genes.gene[genes.tf])).all(axis=1)]  # a half-site is no TF
     degrees = {"in_degree": between.gene.value_counts(), "out_degree": between.tf.value_counts()}
     tfs = pd.DataFrame(degrees).fillna(0).astype(int).rename_axis("tf")
     height = (tfs.out_degree - tfs.in_degree) / (tfs.out_degree + tfs.in_degree)

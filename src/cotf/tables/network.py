@@ -3,12 +3,22 @@
 from cotf.tables import TF, Column, Table
 from cotf.tables.cooperation import INTERACTIONS, PAIRS
 
-_EDGE = ("gene", "tf_a", "tf_b", "n_peaks", "shapley", "effect", "q", "kind")
+CELL_EDGE = ("gene", "tf_a", "tf_b", "n_peaks", "shapley", "effect", "q", "kind")
 
 NETWORK = Table(
     "network.tsv",
     "called pair and target gene",
-    tuple(column for column in INTERACTIONS.columns if column.name in _EDGE),
+    (
+        *(column for column in INTERACTIONS.columns if column.name in CELL_EDGE),
+        Column(
+            "test",
+            str,
+            "`cells`, `regions` or `both`. With `regions`, `effect`, `q` and `kind` are the "
+            "pair's, as in `region_pairs.tsv`: its genes are not tested one by one.",
+        ),
+        Column("group", str, "Across regions: where the pair acts most."),
+        Column("score", float, "Across regions: the gene's best `score` in `targets.tsv`."),
+    ),
     ("tf_a", "tf_b", "gene"),
 )
 
@@ -19,6 +29,12 @@ KEY_PAIRS = Table(
         Column("tf", str, "The key TF: one of `--key-tfs`, or else any TF in a call."),
         *PAIRS.columns,
         Column("targets", str, "The genes on which the pair is called, separated by commas."),
+        Column(
+            "test",
+            str,
+            "`cells`; or `regions`, where the key TF may be any member of a family, `p` and `q` "
+            "are those of `region_pairs.tsv`, and both counts are of its targets.",
+        ),
     ),
     ("tf",),
 )

@@ -6,6 +6,11 @@ from cotf.tables.binding import PEAK
 _ROW = ("gene", "tf_a", "tf_b")
 _Q = Column("q", float, "False discovery rate over all rows.")
 _EXAMINED = Column("examined", bool, "The pair is called; with no call, it is a top candidate.")
+_TEST = Column("test", str, "`regions` or `cells`: the test whose calls these are.")
+_Q_OF_TEST = Column("q", float, "False discovery rate over the pairs of its test.")
+_LEADING_TEST = Column(
+    "test", str, "Whose peaks these are: `regions` if the pair is called there, or else `cells`."
+)
 
 
 def _comparison(file: str, of: str) -> Table:
@@ -14,7 +19,7 @@ def _comparison(file: str, of: str) -> Table:
         Column("outcome", str, "What is counted."),
         Column("n", int, "Size of the group."),
         Column("observed", int, "Those of the group with the outcome."),
-        Column("expected", float, "The number among as many comparable ones."),
+        Column("expected", float, "The number among as many comparable ones, if there are any."),
         Column("p", float, "Against no more than among comparable ones."),
     )
     return Table(
@@ -28,12 +33,12 @@ EQTL_HITS = Table(
     (
         Column("variant", str, "The variant, spelled as in its file."),
         PEAK,
-        Column("gene", str, "The gene to which the peak is linked."),
+        Column("gene", str, "The gene to which the peak is linked; empty for a region with none."),
         Column("egene", str, "The gene whose expression the variant changes."),
         Column("same_gene", bool, "The two are one; empty if the eGene's id has no known name."),
         Column("chrom", str, "The chromosome, spelled as in the links."),
         Column("position", int, "The variant's position, counted from 1."),
-        Column("site_tfs", str, "Expressed TFs with a site over that base, separated by commas."),
+        Column("site_tfs", str, "TFs with a site over that base: expressed, or of a region call."),
         Column("examined", bool, "The peak holds a called (or else top) pair of this gene."),
         Column("in_pair_site", bool, "The variant lies in a site of a TF of such a pair."),
     ),
@@ -50,14 +55,15 @@ EQTL_PAIRS = Table(
         Column("n_eqtl", int, "Those that hold an eQTL of their gene."),
         Column("expected", float, "The number among as many comparable peaks."),
         Column("p", float, "Against no more than among such peaks."),
-        _Q,
+        _Q_OF_TEST,
+        _LEADING_TEST,
     ),
     ("p", "tf_a", "tf_b"),
 )
 
 LIFTED_PEAKS = Table(
     "lifted_peaks.tsv",
-    "linked peak",
+    "linked peak, and tested region if a region pair is called or no other test ran",
     (
         PEAK,
         Column("chrom", str, "The chromosome in the other assembly; empty unless lifted."),
@@ -84,8 +90,13 @@ CHIP = Table(
         Column("n_bound", int, "Those under a ChIP-seq peak of each."),
         Column("expected", float, "The number among as many peaks of like openness and make-up."),
         Column("p", float, "Against no more than among such peaks."),
-        _Q,
+        _Q_OF_TEST,
         _EXAMINED,
+        _LEADING_TEST,
+        Column(
+            "factors_a", str, "The factors that stand for `tf_a`: across regions, its family's."
+        ),
+        Column("factors_b", str, "The same for `tf_b`."),
     ),
     ("p", "tf_a", "tf_b"),
 )
@@ -166,15 +177,23 @@ TARGET_SETS = Table(
         Column("n_both", int, "Genes in both."),
         Column("expected", float, "The number expected among as many modelled genes."),
         Column("p", float, "Hypergeometric, or within levels of expression if that is larger."),
-        Column("q", float, "False discovery rate over all groups and sets."),
+        Column("q", float, "False discovery rate over all groups and sets of its test."),
+        _TEST,
     ),
-    ("p", "targets", "gene_set"),
+    ("p", "targets", "gene_set", "test"),
 )
 
 KNOWN_CANDIDATES = Table(
     "known_candidates.tsv",
     "candidate pair that is on the list of known pairs",
-    (*PAIR, _EXAMINED),
+    (
+        *PAIR,
+        _EXAMINED,
+        _TEST,
+        Column(
+            "known_as", str, "The listed pairs; across regions, of any members of its families."
+        ),
+    ),
     ("-examined", "tf_a", "tf_b"),
 )
 KNOWN_TESTS = _comparison("known_tests.tsv", "pairs")
@@ -235,9 +254,20 @@ UMAP = Table(
     ("cell",),
 )
 
+FROM_REGIONS: dict[str, type[str] | type[int] | type[float]] = {
+    "family_a": str,
+    "family_b": str,
+    "group": str,
+    "n_regions": int,
+    "region_effect": float,
+    "evidence": str,
+    "region_spacing": str,
+    "rna_q": float,
+}
+
 VERDICTS = Table(
     "verdicts.tsv",
-    "candidate pair, with all the evidence on it",
+    "pair of either test, with all the evidence on it",
     (
         *PAIR,
         Column(
@@ -246,14 +276,25 @@ VERDICTS = Table(
             "`cooperates` if `q` is below the FDR, and `corroborated` if it also has `support`; "
             "by `paper`, `top score` if it has a target; else `unproven`.",
         ),
-        Column("p", float, "As in `pairs.tsv`."),
-        Column("q", float, "As in `pairs.tsv`. No other evidence changes it."),
+        Column("p", float, "As in its test's table; if both tested the pair, twice the smaller."),
+        Column(
+            "q",
+            float,
+            "False discovery rate over all rows. If one test ran, that test's `q`; if both did, "
+            "each gets half of the rate, so this is twice the smaller of `regions_q` and "
+            "`cells_q`. No other evidence changes it.",
+        ),
         Column("shapley", float, "As in `pairs.tsv`."),
-        Column("n_genes", int, "Genes for which the pair is a candidate."),
-        Column("n_targets", int, "Those on which it is called."),
-        Column("sign", str, "Of most targets' `effect`: `positive`, `negative`; `mixed` if tied."),
+        Column("n_genes", int, "Genes for which the pair is a candidate across cells."),
+        Column("n_targets", int, "Its genes in `network.tsv`."),
+        Column(
+            "sign",
+            str,
+            "Of most targets' `effect` across cells: `positive`, `negative`; `mixed` if tied. "
+            "Without such a target, that of a call across regions.",
+        ),
         Column("sign_consistency", float, "Share of the targets with that sign, from 0.5 to 1."),
-        Column("kind", str, "The commonest `kind` of its calls."),
+        Column("kind", str, "The commonest `kind` of those calls."),
         Column("support", str, "The independent evidence that passes, separated by commas."),
         Column("cobinding_q", float, "Its `q` in `cobinding.tsv`; empty if not tested."),
         Column("spacing_q", float, "Its `q` in `grammar.tsv`; empty if not tested."),
@@ -266,12 +307,19 @@ VERDICTS = Table(
         ),
         Column("gate", str, "Its commonest gate below the FDR, or `none`; empty if not tested."),
         Column("targets", str, "The genes on which it is called, surest first, with commas."),
+        Column("carried_by", str, "`regions`, `cells` or `both`; empty if it is `unproven`."),
+        Column("regions_q", float, "Its `q` in `region_pairs.tsv`; empty if not tested."),
+        Column("cells_q", float, "Its `q` in `pairs.tsv`; empty if not tested."),
+        *(
+            Column(name, kind, f"`{name.removeprefix('region_')}` of `region_pairs.tsv`.")
+            for name, kind in FROM_REGIONS.items()
+        ),
     ),
     ("q", "p", "-n_targets", "-shapley", "tf_a", "tf_b"),
 )
 
-TABLES = (
-    *(VERDICTS, GATES, TFS, TF_TESTS, TARGET_SETS, KNOWN_CANDIDATES, KNOWN_TESTS),
-    *(EQTL_HITS, EQTL_TESTS, EQTL_PAIRS, LIFTED_PEAKS),
-    *(CHIP, CHIP_TESTS, CHIP_DENSITY, OTHER_MODELS, REPLICATION, ABLATION, UMAP),
+OF_EITHER_TEST = (
+    *(VERDICTS, TARGET_SETS, KNOWN_CANDIDATES, KNOWN_TESTS, TFS, TF_TESTS),
+    *(EQTL_HITS, EQTL_TESTS, EQTL_PAIRS, LIFTED_PEAKS, CHIP, CHIP_TESTS, CHIP_DENSITY),
 )
+TABLES = (*OF_EITHER_TEST, GATES, OTHER_MODELS, REPLICATION, ABLATION, UMAP)

@@ -1,7 +1,7 @@
 """eQTLs in the linked peaks, and whether the peaks of some pairs hold more than others do."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from cotf.statistics import q_values
 from cotf.tables.validation import EQTL_PAIRS, EQTL_TESTS
 from cotf.validation.examined import listed
 from cotf.validation.matching import matched_strata, stratified_excess
-from cotf.validation.peaks import LinkedPeaks
+from cotf.validation.peaks import Peaks
 
 _FLANKS = (5_000, 50_000)  # bases on each side; variants in LD crowd at both scales
 _ENSEMBL_ID = re.compile(r"ENS[A-Z]*G\d{11}")
@@ -39,13 +39,14 @@ class Egenes:
     with_id: set[str]  # the genes that would have been recognised by their Ensembl id
 
     def same(self, gene: pd.Series, egene: pd.Series) -> pd.Series:
-        """Missing where an eGene is a bare id, and the gene's own id is not known."""
+        """Missing without a gene, or where an eGene is a bare id and the gene's is not known."""
         bare = [name for name in egene.unique() if _ENSEMBL_ID.match(name)]
-        return (gene == egene).astype("boolean").mask(egene.isin(bare) & ~gene.isin(self.with_id))
+        unknown = (gene == "") | (egene.isin(bare) & ~gene.isin(self.with_id))
+        return (gene == egene).astype("boolean").mask(unknown)
 
 
 def name_egenes(
-    eqtls: Eqtls, peaks: LinkedPeaks, genes: pd.DataFrame, symbols: Mapping[str, str]
+    eqtls: Eqtls, peaks: Peaks, genes: pd.DataFrame, symbols: Mapping[str, str]
 ) -> Egenes:
     """An eGene's id, its symbol in the file and that in the GTF are all tried: symbols change."""
     given = list(eqtls.significant["gene"].unique())
@@ -54,7 +55,7 @@ def name_egenes(
         gene: [name for name in (gene, eqtls.names.get(gene), in_gtf.get(gene)) if name]
         for gene in given
     }
-    linked, ids = set(peaks.links["gene"]), gene_ids(genes)
+    linked, ids = set(peaks.links["gene"]) - {""}, gene_ids(genes)
     every = {name for names in aliases.values() for name in names}
     spelling = match_names(every, linked.union(genes["gene"]), ids)
     named = {}
@@ -66,9 +67,7 @@ def name_egenes(
     return Egenes(named, with_id)
 
 
-def map_hits(
-    eqtls: Eqtls, egenes: Egenes, peaks: LinkedPeaks, examined: pd.DataFrame
-) -> pd.DataFrame:
+def map_hits(eqtls: Eqtls, egenes: Egenes, peaks: Peaks, examined: pd.DataFrame) -> pd.DataFrame:
     """The columns of `EQTL_HITS`."""
     line = GenomeLine(peaks.table)
     number, row = places_within(line.starts, line.ends, eqtls.hits["place"].to_numpy())
@@ -89,7 +88,7 @@ def map_hits(
 
 
 def match_peaks(
-    eqtls: Eqtls, egenes: Egenes, hits: pd.DataFrame, peaks: LinkedPeaks
+    eqtls: Eqtls, egenes: Egenes, hits: pd.DataFrame, peaks: Peaks
 ) -> dict[str, Outcome]:
     """Which of the modelled genes' peaks hold an eQTL, and which are comparable in that.
 
@@ -116,7 +115,7 @@ def match_peaks(
 
 
 def compare_peaks(
-    outcomes: Mapping[str, Outcome], peaks: LinkedPeaks, groups: Mapping[str, np.ndarray]
+    outcomes: Mapping[str, Outcome], peaks: Peaks, groups: Mapping[str, np.ndarray]
 ) -> pd.DataFrame:
     """The columns of `EQTL_TESTS`, for groups of the modelled genes' peaks."""
     rows = [
@@ -128,7 +127,7 @@ def compare_peaks(
 
 
 def compare_each_pair(
-    outcomes: Mapping[str, Outcome], peaks: LinkedPeaks, held: pd.DataFrame
+    outcomes: Mapping[str, Outcome], peaks: Peaks, held: pd.DataFrame
 ) -> pd.DataFrame:
     """The columns of `EQTL_PAIRS`, from the peaks that hold the pairs.
 
@@ -145,10 +144,26 @@ def compare_each_pair(
     return pairs.assign(p=p, q=q_values(p))
 
 
+def join_hits(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One row for a hit in a peak of both tests, with what either knows of it."""
+    filled = [part for part in parts if len(part)]
+    if len(filled) < 2:
+        return (filled or parts)[0]
+    hits = pd.concat(filled, ignore_index=True)
+    each = hits.groupby(key := ["variant", "position", "peak", "gene", "egene"])
+    flags, listed_tfs = ["examined", "in_pair_site"], each["site_tfs"].transform(_every_tf)
+    hits[flags] = each[flags].transform("any")
+    return hits.assign(site_tfs=listed_tfs).drop_duplicates(key, keep="last")
+
+
+def _every_tf(lists: pd.Series) -> str:
+    return ",".join(sorted({tf for tfs in lists.dropna() for tf in tfs.split(",")}))
+
+
 class KeyPeaks:
     """Marks the peaks that hold a candidate pair with a key TF, from one block after another."""
 
-    def __init__(self, peaks: LinkedPeaks, key_tfs: Collection[str]) -> None:
+    def __init__(self, peaks: Peaks, key_tfs: Collection[str]) -> None:
         self._peaks, self._key_tfs = peaks, key_tfs
         self.marked = np.zeros(len(peaks.table), bool)
 
@@ -160,7 +175,7 @@ class KeyPeaks:
         return rows
 
 
-def _sites_over(places: np.ndarray, peaks: LinkedPeaks, line: GenomeLine) -> pd.DataFrame:
+def _sites_over(places: np.ndarray, peaks: Peaks, line: GenomeLine) -> pd.DataFrame:
     """The peak's number, the place and the TF of each site that covers one of the places."""
     number = peaks.sites.peak
     origin = (line.starts - peaks.table["start"].to_numpy())[number]

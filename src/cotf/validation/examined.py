@@ -1,6 +1,6 @@
 """Which rows the validations examine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ _LARGEST_SHARE = 0.1  # top candidates must leave others to be compared with
 @dataclass(frozen=True)
 class Examined:
     rows: pd.DataFrame
-    label: str  # "called" or "top candidate"
+    label: str  # "called", "called region" or "top candidate"
 
     def among(self, pairs: pd.DataFrame) -> np.ndarray:
         return listed(pairs, self.rows, PAIR)
@@ -38,6 +38,20 @@ def examine(blocks: Iterable[pd.DataFrame], settings: Examining) -> Examined:
         examined = Examined(top.reset_index(drop=True), "top candidate")
     journal.note(examined=examined.label, examined_rows=len(examined.rows))
     return examined
+
+
+def examine_regions(targets: pd.DataFrame) -> Examined:
+    """Only the called pairs have their regions listed, so no others can stand in for them."""
+    rows = targets[ROW].drop_duplicates()
+    journal.note(examined="called", examined_rows=len(rows.drop_duplicates(PAIR)))
+    return Examined(rows, "called region")
+
+
+def join_tests(parts: Mapping[str, pd.DataFrame], key: Sequence[str] = ()) -> pd.DataFrame:
+    """The tests' rows, each with its `test`. Of several rows with one `key`, the first stays."""
+    named = [rows.assign(test=test) for test, rows in parts.items()]
+    rows = pd.concat([rows for rows in named if len(rows)] or named[:1], ignore_index=True)
+    return rows.drop_duplicates(key) if key else rows
 
 
 def best_rows(rows: pd.DataFrame, most: int) -> pd.DataFrame:

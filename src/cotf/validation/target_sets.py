@@ -30,7 +30,8 @@ def enrich_targets(
     modelled = genes[genes["target"]]
     universe, names = set(modelled["gene"]), modelled["gene"]
     groups = {"all": set(examined["gene"])} | _pair_groups(examined, sets)
-    table = pd.DataFrame(enrichment(groups, sets, universe), columns=TARGET_SETS.names)
+    columns = [name for name in TARGET_SETS.names if name != "test"]
+    table = pd.DataFrame(enrichment(groups, sets, universe), columns=columns)
     strata = strata_of(modelled["mean_count"].to_numpy(), _IN_STRATUM)
     hopeful = (table["q"] < _HOPELESS_Q) | (table["p"].rank(method="min") <= _ALWAYS_MATCHED)
     for row in table[hopeful & (table["p"] < _WORTH_MATCHING)].itertuples():
@@ -40,6 +41,17 @@ def enrich_targets(
         table.at[row.Index, "p"] = max(row.p, stratified_excess(group, member, strata).p)
     n_tests = len(groups) * sum(not universe.isdisjoint(members) for members in sets.values())
     return table.assign(q=np.minimum(q_values(table["p"]) * n_tests / max(len(table), 1), 1))
+
+
+def region_background(tested: pd.DataFrame) -> pd.DataFrame:
+    """The linked genes of `TESTED_REGIONS`, as `enrich_targets` takes them.
+
+    A gene with many peaks is a target of many pairs, so genes are matched by their number of
+    peaks, and among equals by their level.
+    """
+    genes = tested[tested["gene"] != ""].groupby("gene")["level"]
+    order = genes.size() + genes.mean().rank(pct=True)
+    return order.rename("mean_count").reset_index().assign(target=True)
 
 
 def _pair_groups(examined: pd.DataFrame, sets: Mapping[str, set[str]]) -> dict[str, set[str]]:
