@@ -58,6 +58,20 @@ def find_drivers(
     return rows.assign(effect=effect.ravel(), effect_error=error.ravel(), p=p.ravel(), q=q.ravel())
 
 
+def list_tfs(drivers: pd.DataFrame, library: Library, ids: dict[str, str]) -> pd.DataFrame:
+    """The columns of `REGION_TFS`. `ids` gives the gene of each id."""
+    named = drivers.drop_duplicates("number")
+    members = named.assign(member=named["family"].str.split(",")).explode("member")
+    members = pd.concat([members.query("member == tf"), members]).drop_duplicates("member")
+    tfs = pd.Series(sorted({tf for tfs in library.tfs for tf in tfs}))
+    about = {
+        "gene_id": tfs.map({gene: it for it, gene in ids.items()}),
+        "named_as": tfs.map(members.set_index("member")["tf"]),
+        "rna": tfs.map(np.exp2(library.rna.max(axis=1).astype(float)) - 1),
+    }
+    return pd.DataFrame({"tf": tfs, **about}).fillna({"gene_id": "", "named_as": ""})
+
+
 def _estimators(fit: Regression, grades: sparse.csc_array, n_active: int, first: int) -> np.ndarray:
     """(regions, motifs): weights on the regions whose sum with a response is each's coefficient.
 

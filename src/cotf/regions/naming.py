@@ -1,5 +1,6 @@
 """Which TF a motif stands for. Many TFs match the same sites, and expression tells them apart."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,8 @@ from cotf.io.names import match_names
 from cotf.regions.response import Pooled
 
 _LONGER = 2  # bases by which a dimer's core must outreach its TFs' own, to be two sites in one
+_UNLIKE = 0.6  # the similarity of FOS and JUN is above this, that of ELK1 and FOXO1 far below
+_ENOUGH = np.log2(30)  # per million. More RNA makes a TF no likelier: many act at this level
 _UNMEASURED = np.log2(10)  # the RNA assumed for a TF that the file lacks: 10 per million
 # A motif that is 0.1 less like the family's best must have twice the RNA to be as likely.
 _LIKENESS = 10
@@ -52,30 +55,34 @@ class Library:
 
     @cached_property
     def composite(self) -> np.ndarray:
-        """Whether a motif holds two TFs' sites, as GATA1::TAL1 does. It would hide the pair."""
-        widths = [end - start for start, end in map(core, self.matrices)]
-        alone = pd.Series(
-            {at: tfs[0] for at, tfs in enumerate(self.tfs) if len(tfs) == 1}, dtype=object
-        )
-        shortest = pd.Series(widths)[alone.index].groupby(alone).min().to_dict()
-        own = [max(shortest.get(tf, 0) for tf in tfs) for tfs in self.tfs]
-        pairs = zip(self.tfs, widths, own, strict=True)
-        return np.array(
-            [len(tfs) > 1 and 0 < half <= width - _LONGER for tfs, width, half in pairs]
-        )
+        """Whether a motif holds two TFs' sites, as GATA1::TAL1 does. It would hide the pair.
+
+        It does if it is longer than its TFs' own motifs, or if those are unlike one another.
+        """
+        widths = np.array([end - start for start, end in map(core, self.matrices)])
+        composite = np.zeros(len(widths), bool)
+        for dimer, tfs in enumerate(self.tfs):
+            if len(tfs) > 1 and (own := [self._alone[tf] for tf in tfs if tf in self._alone]):
+                longer = max(widths[it].min() for it in own) <= widths[dimer] - _LONGER
+                composite[dimer] = longer or self.alike[np.ix_(own[0], own[-1])].max() < _UNLIKE
+        return composite
+
+    @cached_property
+    def _alone(self) -> dict[str, list[int]]:
+        """The motifs of each TF that has some of its own."""
+        alone = defaultdict(list)
+        for motif, tfs in enumerate(self.tfs):
+            if len(tfs) == 1:
+                alone[tfs[0]].append(motif)
+        return dict(alone)
 
     def family(self, motif: int, activity: pd.Series) -> list[str]:
         """The TFs that match the motif's sites, likeliest first, given its effect in each group."""
-        members = np.flatnonzero((self.alike[motif] >= SAME_FAMILY) & ~self.composite)
-        likeness = {
-            tf: self.alike[motif, it]
-            for it in members[np.argsort(self.alike[motif, members], kind="stable")]
-            for tf in self.tfs[it]
-        }
-        likeness |= dict.fromkeys(self.tfs[motif], 1.001)
-        merit = self.agreement(list(likeness), activity) + _LIKENESS * np.array(
-            [*likeness.values()]
-        )
+        alike = self.alike[motif] * ~self.composite
+        members = sorted(np.flatnonzero(alike >= SAME_FAMILY), key=alike.__getitem__)
+        likeness = {tf: alike[member] for member in members for tf in self.tfs[member]}
+        likeness |= dict.fromkeys(self.tfs[motif], 1.001)  # its own TFs win a tie
+        merit = self.agreement([*likeness], activity) + _LIKENESS * np.array([*likeness.values()])
         return [tf for _, tf in sorted(zip(-merit, likeness, strict=True))]
 
     def agreement(self, tfs: list[str], activity: pd.Series) -> np.ndarray:
@@ -83,13 +90,13 @@ class Library:
         shared = self._shared(activity)
         rna = self.rna.reindex(tfs)
         if len(shared) < 2:
-            return rna.mean(axis=1).fillna(_UNMEASURED).to_numpy(float)
+            return np.minimum(rna.max(axis=1).fillna(_UNMEASURED).to_numpy(float), _ENOUGH)
         effect = (shared - shared.mean()).to_numpy()
         high, low = (
             np.average(rna[shared.index], axis=1, weights=np.maximum(side, 0) ** 2 + 1e-12)
             for side in (effect, -effect)
         )
-        return np.nan_to_num(2 * high - low, nan=_UNMEASURED)
+        return np.nan_to_num(np.minimum(high, _ENOUGH) + high - low, nan=_UNMEASURED)
 
     def correlation(self, tf: str, activity: pd.Series) -> float:
         shared = self._shared(activity)

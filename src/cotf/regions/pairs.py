@@ -8,7 +8,7 @@ import pandas as pd
 from cotf.binding.families import core, frequencies
 from cotf.regions.linear import unit
 from cotf.regions.naming import Library
-from cotf.regions.scores import Scores
+from cotf.regions.search import Search
 from cotf.regions.words import Word, half_sites
 from cotf.statistics import q_values
 
@@ -20,14 +20,10 @@ _IUPAC = "NACMGRSVTWYHKDBN"
 
 
 def describe_terms(
-    about: pd.DataFrame,
-    scores: Scores,
-    singles: np.ndarray,
-    families: pd.DataFrame,
-    groups: list[str],
-    library: Library,
+    search: Search, families: pd.DataFrame, groups: list[str], library: Library
 ) -> pd.DataFrame:
-    """`about`, with each term's p, names, group and effect. `families` has a row for each motif."""
+    """The terms, with their p, names, group and effect. `families` has a row for each motif."""
+    about, scores, singles = search.terms.about, search.scores, search.null.singles[: len(families)]
     a, b = about["a"].to_numpy(), about["b"].to_numpy()
     padded = np.vstack([singles, 0 * singles[:1]])
     total, profile = padded[a] + padded[b], scores.profile
@@ -77,7 +73,9 @@ def call_pairs(
     matrices = [library.matrices[number] for number in families["number"]]
     for row, pair in pairs[pairs["called"]].iterrows():
         own = passing.get_group((pair["tf_a"], pair["tf_b"]))
-        pairs.loc[row, "evidence"] = ",".join(it for it in _CONTRASTS if it in set(own["contrast"]))
+        pairs.loc[row, "evidence"] = ",".join(
+            it for it in _CONTRASTS if it in ",".join(own["contrast"])
+        )
         for _, term in own[own["contrast"].isin(_CONTRASTS[2:])].head(1).iterrows():
             pairs.loc[row, "spacing"] = _spacing(term, matrices)
     return pairs

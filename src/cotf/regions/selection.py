@@ -7,9 +7,12 @@ from scipy import sparse
 from scipy.special import chdtrc
 
 from cotf.binding.families import SAME_FAMILY, family_leaders
-from cotf.regions.linear import Components, Regression
+from cotf.regions.linear import Components, Regression, unit
 
 LEAST_SITES = 20  # regions; with fewer, a mean is too far from normal for small p-values
+# Two motifs that are only this alike, such as CACCTG and CAGCTG, are taken for one TF's if their
+# effects also have this cosine across the groups.
+_SAME_READER, SAME_PROFILE = 0.7, 0.7
 _REGIONS_A_MOTIF = 70  # a motif brings seven columns to the null, which so uses a tenth of the data
 
 
@@ -19,7 +22,7 @@ class Selected:
 
     paired: list[int]  # one of each of the most active families, strongest first
     n_active: int  # how many of those are significant
-    refining: list[int]  # their look-alikes that explain yet more; they only enter the null
+    refining: dict[int, int]  # look-alikes that explain yet more, and their place in `paired`
     leaders: list[int]  # one of every family that has enough sites, `paired` first
 
 
@@ -48,19 +51,28 @@ def select_motifs(
     eligible = eligible & (np.diff(grades.indptr) >= LEAST_SITES)
     room = max(2, len(levels) // _REGIONS_A_MOTIF)
     paired: list[int] = []
-    refining: list[int] = []
-    n_active, steps = 0, np.empty((0, len(total)))
+    refining: dict[int, int] = {}
+    n_active, steps, profiles = 0, np.empty((0, len(total))), products[:0]
     while True:
         gain = (products**2).sum(axis=1) / np.maximum(variance, 1e-9)
         gain *= eligible & (variance > 0.01 * total)
         significant = chdtrc(products.shape[1], gain) < 0.05 / len(gain)
-        taken = alike[paired].max(axis=0, initial=0) >= SAME_FAMILY
+        agrees = profiles @ unit(products).T >= SAME_PROFILE
+        claims = alike[paired] * (alike[paired] >= np.where(agrees, _SAME_READER, SAME_FAMILY))
+        for member, family in refining.items():
+            through = agrees[family] & (alike[member] >= SAME_FAMILY)
+            claims[family] = np.maximum(claims[family], alike[member] * through)
+        taken = claims.any(axis=0)
         allowed = np.where(taken, significant & (len(refining) < most // 2), len(paired) < most)
         motif = int((gain * allowed).argmax())
         if not gain[motif] * allowed[motif] or len(paired) + len(refining) == room:
             break
-        (refining if taken[motif] else paired).append(motif)
-        n_active = len(paired) if significant[motif] and not taken[motif] else n_active
+        if taken[motif]:
+            refining[motif] = int(claims[:, motif].argmax())
+        else:
+            paired.append(motif)
+            profiles = np.vstack([profiles, unit(products[motif])])
+            n_active = len(paired) if significant[motif] else n_active
         shared = grades.T @ grades[:, [motif]].toarray()[:, 0] - overlap @ explained[:, motif]
         step = (shared - steps[:, motif] @ steps) / np.sqrt(variance[motif])
         products -= np.outer(step, products[motif] / np.sqrt(variance[motif]))

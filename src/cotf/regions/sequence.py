@@ -117,11 +117,9 @@ class Regions:
         start = self.dna.starts[sites["peak"]] + sites.pop("offset")
         sites["start"] = start + np.where(sites["reverse"], widths - last, first)
         sites["end"] = sites["start"] + last - first
-        sites = sites.sort_values(["motif", "start"], kind="stable", ignore_index=True)
-        sites = sites.iloc[_best_of_overlapping(sites)]
+        sites = best_of_overlapping(sites, "score")
         grade = sites.groupby("motif")["score"].transform(lambda it: _grade(it.to_numpy()))
-        sites = sites.assign(grade=grade.astype(float)).drop(columns="score")
-        return sites.sort_values("start", kind="stable", ignore_index=True)
+        return sites.assign(grade=grade.astype(float)).drop(columns="score")
 
     def _scan(
         self, matrices: Sequence[np.ndarray], threads: int
@@ -160,11 +158,11 @@ def _grade(scores: np.ndarray) -> np.ndarray:
     return np.minimum(excess / np.quantile(excess, _TOP_GRADE), 1)
 
 
-def _best_of_overlapping(sites: pd.DataFrame) -> np.ndarray:
-    """The rows to keep, of sites that are sorted by motif and start."""
-    motif, start, end, score = (
-        sites[name].to_numpy() for name in ("motif", "start", "end", "score")
-    )
+def best_of_overlapping(sites: pd.DataFrame, merit: str) -> pd.DataFrame:
+    """Of each run of overlapping sites of one motif, the best by a column. Sorted by start."""
+    sites = sites.sort_values(["motif", "start"], kind="stable")
+    motif, start, end = (sites[name].to_numpy() for name in ("motif", "start", "end"))
     begins = np.ones(len(sites), bool)
     begins[1:] = (motif[1:] != motif[:-1]) | (start[1:] >= end[:-1])
-    return np.lexsort((-score, begins.cumsum()))[begins]
+    kept = np.lexsort((-sites[merit].to_numpy(), begins.cumsum()))[begins]
+    return sites.iloc[kept].sort_values("start", kind="stable", ignore_index=True)

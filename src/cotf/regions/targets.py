@@ -1,33 +1,61 @@
-"""A called pair's regions, their response, and whether their genes' RNA follows."""
+"""A called pair's regions, with their sites, genes and response."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import ndtr
 
-from cotf.regions.linear import Regression, centred
-from cotf.regions.response import Pooled, holds_across_donors
-from cotf.regions.selection import LEAST_SITES
+from cotf.regions.linear import centred
+from cotf.regions.search import Search
 from cotf.regions.sequence import Regions
-from cotf.regions.terms import NEAR, arrangement
-from cotf.regions.words import has_word, surroundings
+from cotf.regions.study import Study
+from cotf.regions.terms import LEAST_WEIGHT, NEAR, arrangement, of_leaders
+from cotf.regions.words import has_word, surroundings, word_starts
+from cotf.tables import Table
+from cotf.tables.regions import PAIR_RESPONSES, TARGETS
 
-LEAST_WEIGHT = 0.25  # of a site that is listed; weaker ones do under a quarter of what the best do
 _SITE = ["start", "end", "reverse"]
 
 
-def listed_couples(sites: pd.DataFrame, couples: pd.DataFrame) -> pd.DataFrame:
-    """Those of two sites that are strong enough and do not overlap, with their motifs and peak."""
-    weight, motif = sites["weight"].to_numpy(), sites["motif"].to_numpy()
+def find_targets(
+    pairs: pd.DataFrame, study: Study, search: Search
+) -> tuple[pd.Series, dict[Table, pd.DataFrame]]:
+    """Every pair's number of regions; and the called pairs' targets and mean responses, if any."""
+    levels = centred(study.response.levels)
+    levels -= levels.mean(axis=0)
+    regions_of, n_motifs = (study.regions.members > 0).T.tocsr(), len(search.null.singles)
+    couples = _listed(search.sites, search.couples, n_motifs)
+    places, shape = (couples["pair"], couples["peak"]), (n_motifs**2, regions_of.shape[0])
+    held = sparse.csr_array((np.ones(len(couples), bool), places), shape) @ regions_of
+    number = pairs[["a", "b"]].min(axis=1) * n_motifs + pairs[["a", "b"]].max(axis=1)
+    counts = pairs["n_words"].fillna(pd.Series(np.diff(held.indptr)[number], pairs.index))
+    targets, responses = [], []
+    for pair in pairs[pairs["called"]].itertuples():
+        own = couples[couples["pair"] == number[pair.Index]]
+        found = _target_sites(pair, study.regions, search.sites, own)
+        both = regions_of[found["peak"].to_numpy()].sum(axis=0) > 0
+        counts[pair.Index], names = both.sum(), {"tf_a": pair.tf_a, "tf_b": pair.tf_b}
+        sign = np.sign(pair.effect) * pair.direction
+        response = sign * levels[:, study.response.groups.index(pair.group)]
+        targets.append(study.placed(found, response).assign(**names, group=pair.group))
+        present = search.null.present[:, [pair.a, pair.b]] * [1, pair.b >= 0]
+        present = present[:, ::-1] if pair.swapped else present
+        means = _mean_responses(both, present, levels, search.scores.residuals)
+        responses.append(means.assign(**names, group=study.response.groups))
+    tables = {TARGETS: targets, PAIR_RESPONSES: responses} if targets else {}
+    return counts.astype(int), {it: pd.concat(tables[it], ignore_index=True) for it in tables}
+
+
+def _listed(sites: pd.DataFrame, couples: pd.DataFrame, n_motifs: int) -> pd.DataFrame:
+    """The couples of two strong sites that do not overlap, with their pair's number and peak."""
+    weight, motif, peak = (sites[name].to_numpy() for name in ("weight", "motif", "peak"))
     strong = np.minimum(weight[couples["a"]], weight[couples["b"]]) >= LEAST_WEIGHT
     kept = couples[strong & (couples["gap"] >= 0)]
-    peak = sites["peak"].to_numpy()[kept["a"]]
-    return kept.assign(motif_a=motif[kept["a"]], motif_b=motif[kept["b"]], peak=peak)
+    return kept.assign(pair=motif[kept["a"]] * n_motifs + motif[kept["b"]], peak=peak[kept["a"]])
 
 
-def target_sites(
+def _target_sites(
     term: Any, regions: Regions, sites: pd.DataFrame, couples: pd.DataFrame
 ) -> pd.DataFrame:
     """The peaks that are arranged as the term asks, with the weight and sites of the best couple.
@@ -37,15 +65,17 @@ def target_sites(
     if term.contrast == "half-site":
         # As in the test, a weak site counts for more beside a partner.
         a = sites[(sites["motif"] == term.a) & (sites["weight"] >= LEAST_WEIGHT**2)]
+        a = a[a["leading"]]
         a = a[has_word(surroundings(regions, a), term.choice)]
-        length, offset = len(term.choice.bases), term.choice.offset
-        start = np.where(a["reverse"], a["end"] - offset - length, a["start"] + offset)
+        start, length = word_starts(a, term.choice), len(term.choice.bases)
         b, weight = a.assign(start=start, end=start + length), np.sqrt(a["weight"])
     else:
-        if term.contrast == "near":
+        if term.contrast.endswith("near"):
             couples = couples[couples["gap"] <= 2 * NEAR]
         elif term.contrast == "spacing":
-            couples = couples[arrangement(sites, couples) == term.choice]
+            couples = couples[
+                (arrangement(sites, couples) == term.choice) & of_leaders(sites, couples)
+            ]
         a, b, weight = sites.iloc[couples["a"]], sites.iloc[couples["b"]], couples["weight"]
     rows = pd.DataFrame({"peak": a["peak"].to_numpy(), "weight": weight.to_numpy()})
     for side, own in zip("ba" if term.swapped else "ab", (a, b), strict=True):
@@ -53,7 +83,7 @@ def target_sites(
     return rows.sort_values("weight", ascending=False, kind="stable").drop_duplicates("peak")
 
 
-def mean_responses(
+def _mean_responses(
     both: np.ndarray, present: np.ndarray, levels: np.ndarray, residuals: np.ndarray
 ) -> pd.DataFrame:
     """By group. `both` marks the pair's regions, and `present` (regions, 2) weighs each's site."""
@@ -65,34 +95,3 @@ def mean_responses(
     means = pd.DataFrame({name: pd.DataFrame(levels[rows]).mean() for name, rows in kinds.items()})
     expected = pd.DataFrame(levels[both] - residuals[both]).mean()
     return means.assign(expected=expected, both_error=pd.DataFrame(levels[both]).sem())
-
-
-class RnaCheck:
-    """Regresses the linked genes' RNA on a pair's term, beside the single sites of all drivers."""
-
-    def __init__(
-        self, rna: Pooled, linked: sparse.csr_array, groups: list[str], peak_columns: np.ndarray
-    ) -> None:
-        """`linked` is (genes, peaks), and `peak_columns` describes the peaks."""
-        self.shared = [group for group in groups if group in rna.groups]
-        self._ours, theirs = (pd.Index(it).get_indexer(self.shared) for it in (groups, rna.groups))
-        self._members = sparse.diags_array(linked.sum(axis=1) ** -0.5) @ linked
-        level = rna.levels.mean(axis=1)
-        columns = np.column_stack([np.ones(len(level)), level, self._members @ peak_columns])
-        self._fit = Regression(columns)
-        levels = [centred(it[:, theirs]) for it in (rna.levels, *rna.without_each_donor())]
-        self._residuals = self._fit.residuals(levels[0])
-        self._changes = [it - levels[0] for it in levels[1:]]
-
-    def follows(self, values: sparse.csc_array, profile: np.ndarray) -> tuple[float, float]:
-        """The RNA's change for each unit of the pair's `profile` in ATAC, and a one-sided p."""
-        term, pattern = (self._members @ values).toarray()[:, 0], centred(profile[self._ours])
-        if np.count_nonzero(term) < LEAST_SITES:
-            return np.nan, np.nan
-        term, pattern = self._fit.residuals(term), pattern / (pattern @ pattern)
-        weights, along = term / (term @ term), self._residuals @ pattern
-        effect = weights @ along
-        squares = along**2 * len(along) / (len(along) - self._fit.columns.shape[1])
-        error = np.sqrt(max(weights**2 @ squares, weights @ weights * squares.mean()))
-        holds = holds_across_donors(effect, [weights @ it @ pattern for it in self._changes])
-        return effect, ndtr(-effect / error) if holds else 1.0

@@ -1,8 +1,9 @@
 """The terms that are tested for each pair of motifs. Each is a number for every peak.
 
-joint     the product of the weights of two sites that do not overlap
-near      among peaks with both, how much nearer the two sites are than by chance
-spacing   among peaks with both, whether the sites have one gap and orientation
+joint        the product of the weights of two sites that do not overlap
+near         among peaks with both, how much nearer the two sites are than by chance
+joint,near   the two with equal say, since cooperation mostly shows in both
+spacing      among peaks with both, whether the sites have one gap and orientation
 """
 
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from scipy import sparse
 from cotf.regions.selection import LEAST_SITES
 from cotf.regions.sequence import Regions
 
+LEAST_WEIGHT = 0.25  # of a site that is listed; weaker ones do under a quarter of what the best do
 NEAR = 40  # bases of gap over which `near` falls by e: the reach of direct contact and DNA bending
 WIDEST_SPACING = 20  # the usual bound of hard syntax
 _WIDEST_GAP = 1000  # two sites further apart are not in one element
@@ -23,7 +25,7 @@ _SPACINGS = 4 * (WIDEST_SPACING + 1)
 # their joint term would only count those.
 _MOST_OVERLAP = 0.1
 # How a pair's error budget is shared. The contrasts with many tries lose little by a small share.
-_SHARES = {"joint": 0.5, "near": 0.25, "spacing": 0.125}
+_SHARES = {"joint": 0.4, "joint,near": 0.25, "near": 0.15, "spacing": 0.1}
 HALF_SITE_SHARE = 1 - sum(_SHARES.values())
 
 
@@ -32,7 +34,7 @@ class Terms:
     """`about` has a row for each column of `values`:
 
     a, b        the two motifs; b is -1 for a word whose TF is not known
-    contrast    `joint`, `near`, `spacing` or `half-site`
+    contrast    one of those above, or `half-site`
     choice      which spacing, or which word and offset, was the best
     tries       the factor on its p-value that counts all those tried
     """
@@ -67,6 +69,12 @@ def find_couples(sites: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"a": a, "b": b, "gap": gap, "weight": weight[a] * weight[b]}, copy=False)
 
 
+def of_leaders(sites: pd.DataFrame, couples: pd.DataFrame) -> np.ndarray:
+    """Whether both sites are of their families' leading motifs, whose cores define a spacing."""
+    leading = sites["leading"].to_numpy()
+    return leading[couples["a"]] & leading[couples["b"]]
+
+
 def arrangement(sites: pd.DataFrame, close: pd.DataFrame) -> np.ndarray:
     """4 × gap, + 2 if b lies behind a on a's strand, + 1 if b is on the other strand."""
     start, reverse, motif = (sites[name].to_numpy() for name in ("start", "reverse", "motif"))
@@ -84,37 +92,26 @@ def pair_terms(
     residuals: np.ndarray,
 ) -> Terms:
     """`residuals` (peaks, contrasts) choose each pair's best spacing."""
-    motif = sites["motif"].to_numpy()
-    found = couples.assign(pair=motif[couples["a"]] * n_motifs + motif[couples["b"]])
-    overlapping = found[found["gap"] < 0]
-    overlap = np.bincount(overlapping["pair"], overlapping["weight"], n_motifs**2)
-    found = found[found["gap"] >= 0]
-    peak, pair = sites["peak"].to_numpy()[found["a"]], found["pair"].to_numpy()
-    shape = len(regions.lengths), n_motifs**2
-
-    def summed(values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> sparse.csc_array:
-        return sparse.csc_array((values[rows], (peak[rows], pair[rows])), shape)
-
-    weight = found["weight"].to_numpy()
-    total = summed(weight)
+    motif, shape = sites["motif"].to_numpy(), (len(regions.lengths), n_motifs**2)
+    pair = motif[couples["a"]] * n_motifs + motif[couples["b"]]
+    couples = couples.assign(pair=pair, peak=sites["peak"].to_numpy()[couples["a"]])
+    apart = couples[couples["gap"] >= 0]
+    total = _summed(apart, apart["weight"], shape)
     joint = total.minimum(1)
     reach = NEAR / regions.lengths
     by_chance = 2 * reach * (1 + reach * np.expm1(-1 / reach))  # for sites placed at random
-    near = summed(weight * (np.exp(-found["gap"].to_numpy() / NEAR) - by_chance[peak]))
-    near = near.multiply(total.power(-1).minimum(1))
-    close = np.flatnonzero(found["gap"] <= WIDEST_SPACING)
-    code = pair[close] * _SPACINGS + arrangement(sites, found.iloc[close])
-    arranged = sparse.csr_array(
-        (weight[close], (code, peak[close])), (shape[1] * _SPACINGS, shape[0])
-    )
-    mean = (joint.T @ residuals) / np.maximum(joint.sum(axis=0), 1e-9)[:, None]
-    excess = arranged @ residuals - arranged.sum(axis=1)[:, None] * mean.repeat(_SPACINGS, axis=0)
-    z = np.abs(excess).max(axis=1) / np.sqrt(np.maximum(arranged.power(2).sum(axis=1), 1e-9))
-    z = (z * (effective_number(arranged, 1) >= LEAST_SITES / 2)).reshape(-1, _SPACINGS)
-    best = z.argmax(axis=1)
-    spacing = summed(weight, close[code % _SPACINGS == best[pair[close]]]).minimum(1)
+    nearness = np.exp(-apart["gap"].to_numpy() / NEAR) - by_chance[apart["peak"]]
+    near = _summed(apart, apart["weight"] * nearness, shape).multiply(total.power(-1).minimum(1))
+    near = _apart_from(near, joint)
+    together = joint + near @ sparse.diags_array(np.sqrt(_squares(joint) / _squares(near)))
+    close = apart[(apart["gap"] <= WIDEST_SPACING) & of_leaders(sites, apart)]
+    close = close.assign(arrangement=arrangement(sites, close))
+    best = _best_spacings(close, joint, residuals)
+    spaced = close[close["arrangement"] == best[close["pair"]]]
+    spacing = _apart_from(_summed(spaced, spaced["weight"], shape).minimum(1), joint)
 
     a, b = np.divmod(np.arange(shape[1]), n_motifs)
+    overlap = np.bincount(pair, couples["weight"] * (couples["gap"] < 0), shape[1])
     mass = np.bincount(motif, sites["weight"] ** 2, n_motifs)
     distinct = (a != b) & (overlap < _MOST_OVERLAP * np.minimum(mass[a], mass[b]))
     enough = effective_number(joint, 0) >= LEAST_SITES
@@ -126,9 +123,33 @@ def pair_terms(
 
     return (
         tested("joint", joint, enough & distinct)
-        + tested("near", _apart_from(near, joint), enough)
-        + tested("spacing", _apart_from(spacing, joint), enough & z.any(axis=1), _SPACINGS)
+        + tested("joint,near", together, enough & distinct)
+        + tested("near", near, enough)
+        + tested("spacing", spacing, enough & (best >= 0), _SPACINGS)
     )
+
+
+def _summed(couples: pd.DataFrame, values: pd.Series, shape: tuple[int, int]) -> sparse.csc_array:
+    places = couples["peak"].to_numpy(), couples["pair"].to_numpy()
+    return sparse.csc_array((values.to_numpy(), places), shape)
+
+
+def _best_spacings(close: pd.DataFrame, joint: sparse.sparray, residuals: np.ndarray) -> np.ndarray:
+    """Each pair's arrangement whose residuals differ most from the pair's; -1 if all are rare."""
+    places = (close["pair"] * _SPACINGS + close["arrangement"]).to_numpy(), close["peak"].to_numpy()
+    shape = joint.shape[1] * _SPACINGS, len(residuals)
+    arranged = sparse.csr_array((close["weight"].to_numpy(), places), shape)
+    mean = (joint.T @ residuals) / np.maximum(joint.sum(axis=0), 1e-9)[:, None]
+    common = np.flatnonzero(effective_number(arranged, 1) >= LEAST_SITES / 2)
+    arranged = arranged[common]
+    excess = arranged @ residuals - arranged.sum(axis=1)[:, None] * mean[common // _SPACINGS]
+    z = np.zeros((joint.shape[1], _SPACINGS))
+    z.flat[common] = np.abs(excess).max(axis=1) / np.sqrt(_squares(arranged.T))
+    return np.where(z.any(axis=1), z.argmax(axis=1), -1)
+
+
+def _squares(terms: sparse.sparray) -> np.ndarray:
+    return np.maximum(terms.power(2).sum(axis=0), 1e-9)
 
 
 def effective_number(weights: sparse.sparray, axis: int) -> np.ndarray:
@@ -138,5 +159,5 @@ def effective_number(weights: sparse.sparray, axis: int) -> np.ndarray:
 
 def _apart_from(terms: sparse.sparray, joint: sparse.sparray) -> sparse.sparray:
     """Each column made orthogonal to the pair's joint term."""
-    slopes = terms.multiply(joint).sum(axis=0) / np.maximum(joint.power(2).sum(axis=0), 1e-9)
+    slopes = terms.multiply(joint).sum(axis=0) / _squares(joint)
     return terms - joint @ sparse.diags_array(slopes)

@@ -18,7 +18,7 @@ from cotf.binding.families import core, frequencies
 from cotf.regions.linear import Regression, unit
 from cotf.regions.selection import LEAST_SITES
 from cotf.regions.sequence import Regions
-from cotf.regions.terms import HALF_SITE_SHARE, WIDEST_SPACING, Terms
+from cotf.regions.terms import HALF_SITE_SHARE, LEAST_WEIGHT, WIDEST_SPACING, Terms
 
 _LENGTHS = (3, 4)  # a longer half-site shows in its four best bases
 _HALF = max(_LENGTHS)
@@ -80,7 +80,9 @@ def word_terms(
     """
     columns, about = [sparse.csc_array((len(residuals), 0))], []
     halves, own = list(map(half_sites, matrices)), unit(singles)
-    for motif, anchors in sites[sites["motif"] < len(own)].groupby("motif"):
+    active = sites[sites["motif"] < len(own)]
+    cover = _cover(active[active["weight"] >= LEAST_WEIGHT], len(regions.dna.bases))
+    for motif, anchors in active[active["leading"]].groupby("motif"):
         cosines = own @ own[motif]
         partners = {
             word: int(partner)
@@ -105,10 +107,34 @@ def word_terms(
                 tries = distant * len(own) / n_pairs
             else:  # either motif, either side, four half-sites
                 tries = 16 * (_GAPS < _TOUCHING).sum()
-            about.append((motif, partner, word, "half-site", 2 * tries / HALF_SITE_SHARE))
-    described = pd.DataFrame(about, columns=["a", "b", "choice", "contrast", "tries"])
-    described = described.astype({"a": int, "b": int, "tries": float})
+            if partner < 0:
+                partner = _covering(cover, anchors[here], word)
+            tries *= 2 / HALF_SITE_SHARE  # half of it for each of the two kinds
+            about.append((motif, partner, word, "half-site", tries, here.sum()))
+    described = pd.DataFrame(about, columns=["a", "b", "choice", "contrast", "tries", "n_words"])
+    described = described.astype({"a": int, "b": int, "tries": float, "n_words": float})
     return Terms(sparse.hstack(columns, format="csc"), described)
+
+
+def word_starts(anchors: pd.DataFrame, word: Word) -> np.ndarray:
+    """Where the word would begin in the regions' DNA, beside each site."""
+    mirrored = anchors["end"] - word.offset - len(word.bases)
+    return np.where(anchors["reverse"], mirrored, anchors["start"] + word.offset)
+
+
+def _cover(sites: pd.DataFrame, n_bases: int) -> np.ndarray:
+    """For each base, the motif of the weightiest site on it, or -1."""
+    sites, cover = sites.sort_values("weight", kind="stable"), np.full(n_bases, -1, np.int8)
+    start, width = sites["start"].to_numpy(), (sites["end"] - sites["start"]).to_numpy()
+    places = np.arange(width.sum()) + (start - width.cumsum() + width).repeat(width)
+    cover[places] = sites["motif"].to_numpy().repeat(width)
+    return cover
+
+
+def _covering(cover: np.ndarray, anchors: pd.DataFrame, word: Word) -> int:
+    """The motif in whose site the word mostly lies, or -1. Then the partner's site is whole."""
+    counts = np.bincount(cover[word_starts(anchors, word) + len(word.bases) // 2] + 1)
+    return int(counts.argmax()) - 1 if 2 * counts.max() > len(anchors) else -1
 
 
 def _own_preferences(

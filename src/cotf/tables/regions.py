@@ -27,7 +27,7 @@ DRIVERS = Table(
         Column("motif", str, "The motif that stands for the family."),
         Column("n_regions", int, "Regions with a site."),
         Column("rna_correlation", float, "Of the RNA of `tf` with `effect`, across the groups."),
-        Column("rank", int, "The row's place: `--cell-type` first, then by `effect` in errors."),
+        Column("rank", int, "The row's place: calls first, those in `--cell-type` ahead."),
     ),
     ("rank",),
 )
@@ -40,7 +40,7 @@ REGION_PAIRS = Table(
         Column("family_a", str, "All TFs that the sites of `tf_a` may belong to."),
         Column("family_b", str, "The same for `tf_b`."),
         _ACTS_IN,
-        Column("n_regions", int, "Regions with both sites, arranged as the best contrast asks."),
+        Column("n_regions", int, "Regions with both sites; for a call, arranged as it found them."),
         Column("effect", float, "What the two sites add to their own effects; above 0 is synergy."),
         Column("effect_error", float, "Standard error of `effect`."),
         Column("effect_a", float, "The effect of a site of `tf_a` alone in that group."),
