@@ -88,13 +88,28 @@ def fit_null(regions: Regions, sites: pd.DataFrame, n_motifs: int, levels: np.nd
     span = float(np.quantile(np.abs(index), 0.999))
     index /= span
     mean = index.mean(axis=1, keepdims=True)
+    shared: tuple[np.ndarray, ...]
     shared = index**2, index**3, index**4, index * mean, index**2 * mean, index * mean**2
+    shared = (*shared, *_own_bends(levels, index))
     outcomes = np.stack(
         [components.whiten(it) for it in (levels - levels.mean(axis=0), *shared)], axis=1
     )
     own = span / np.sqrt(components.variances.mean()) * _polynomial(index)
     columns = np.hstack([additive, own])
     return Null(columns, additive.shape[1], components, outcomes, centred(singles), present)
+
+
+def _own_bends(levels: np.ndarray, index: np.ndarray) -> list[np.ndarray]:
+    """Terms of f for groups whose floors or ceilings differ, as with uneven depth.
+
+    How a group bends shows against the regions' mean level, without a look at any pair.
+    """
+    mean = levels.mean(axis=1)
+    mean = (mean - mean.mean()) / (mean.std() + 1e-9)
+    _, slope, bend, twist = Regression(mean[:, None] ** np.arange(4)).coefficients(levels)
+    slope = np.maximum(slope, 0.1 * np.abs(slope).max() + 1e-9)  # a flat group gives no scale
+    hidden = index * slope.mean() / slope
+    return [bend * hidden**2, bend * hidden**3, twist * hidden**3, slope * hidden**2]
 
 
 def _polynomial(index: np.ndarray) -> np.ndarray:

@@ -24,7 +24,10 @@ _MOST_CONDITIONED = 60  # terms; the weaker ones move the others little
 _MOST_AT_START = 12  # the search backwards costs their number squared
 _RECHECKED = 0.2  # the p below which a term gets the sandwich variance, which can only raise it
 _VALUES_AT_ONCE = 20_000_000
-SYSTEMATIC = 0.0
+# No fitted curve is exact, and what it misses grows with the product of the two single effects.
+# For the two strongest TFs, the joint term's error gains this share of a single effect. Without
+# it, groups with floors of their own gave three false calls in a study.
+_CURVE_ERROR = 0.08
 
 
 class Scores(NamedTuple):
@@ -95,7 +98,8 @@ class _Tests:
         # A term is conditioned on if, by chance, under half a pair would be as good.
         self.log_limit = np.log(0.5 / len(np.unique(self.pair)))
         size = np.linalg.norm(null.components.whiten(singles), axis=1)
-        self.imitation = (about["contrast"] == "joint").to_numpy() * size[a] * size[b] / size.max()
+        is_joint = about["contrast"].str.startswith("joint").to_numpy()
+        self.curve_error = is_joint * _CURVE_ERROR * size[a] * size[b] / size.max()
 
     def stepwise(self, spread: float) -> tuple[float, float, Residualised, list[int]]:
         """The log likelihood less a charge for each term, `spread`, the null and those terms.
@@ -133,9 +137,8 @@ class _Tests:
         contrasts = np.stack([self.singles[terms], group], axis=2)
         shared = (state.scores[:, 1:] @ contrasts).transpose(2, 0, 1)
         left = np.maximum(variance - ((shared @ state.covariance) * shared).sum(axis=2), 1e-9)
-        z = np.einsum("tk,tkc->ct", score, contrasts) / np.sqrt(
-            left * (1 + left * (SYSTEMATIC * self.imitation[terms]) ** 2)
-        )
+        error = np.sqrt(left + (left * self.curve_error[terms]) ** 2)
+        z = np.einsum("tk,tkc->ct", score, contrasts) / error
         z *= left > 1e-3 * self.products.squares[terms]  # or else the null holds the term
         log_tries = self.log_tries[terms] + np.log([[2], [2 * len(self.groups)]])
         best = (log_ndtr(-np.abs(z)) + log_tries).argmin(axis=0), np.arange(len(terms))

@@ -12,7 +12,7 @@ from cotf.regions.linear import Components, Regression, unit
 LEAST_SITES = 20  # regions; with fewer, a mean is too far from normal for small p-values
 # Two motifs that are only this alike, such as CACCTG and CAGCTG, are taken for one TF's if their
 # effects also have this cosine across the groups.
-_SAME_READER, SAME_PROFILE = 0.7, 0.7
+_SAME_READER, SAME_PROFILE = 0.7, 0.5
 _REGIONS_A_MOTIF = 70  # a motif brings seven columns to the null, which so uses a tenth of the data
 
 
@@ -52,12 +52,12 @@ def select_motifs(
     room = max(2, len(levels) // _REGIONS_A_MOTIF)
     paired: list[int] = []
     refining: dict[int, int] = {}
-    n_active, steps, profiles = 0, np.empty((0, len(total))), products[:0]
+    n_active, steps, profiles = 0, np.empty((0, len(total))), unit(products)
     while True:
         gain = (products**2).sum(axis=1) / np.maximum(variance, 1e-9)
         gain *= eligible & (variance > 0.01 * total)
         significant = chdtrc(products.shape[1], gain) < 0.05 / len(gain)
-        agrees = profiles @ unit(products).T >= SAME_PROFILE
+        agrees = profiles[paired] @ unit(products).T >= SAME_PROFILE
         claims = alike[paired] * (alike[paired] >= np.where(agrees, _SAME_READER, SAME_FAMILY))
         for member, family in refining.items():
             through = agrees[family] & (alike[member] >= SAME_FAMILY)
@@ -71,7 +71,6 @@ def select_motifs(
             refining[motif] = int(claims[:, motif].argmax())
         else:
             paired.append(motif)
-            profiles = np.vstack([profiles, unit(products[motif])])
             n_active = len(paired) if significant[motif] else n_active
         shared = grades.T @ grades[:, [motif]].toarray()[:, 0] - overlap @ explained[:, motif]
         step = (shared - steps[:, motif] @ steps) / np.sqrt(variance[motif])

@@ -23,7 +23,8 @@ from cotf.regions.terms import HALF_SITE_SHARE, LEAST_WEIGHT, WIDEST_SPACING, Te
 _LENGTHS = (3, 4)  # a longer half-site shows in its four best bases
 _HALF = max(_LENGTHS)
 FLANK = WIDEST_SPACING + _HALF
-_TOUCHING = 4  # bases of gap; a TF's own preferences seldom reach further beyond its core
+_TOUCHING = 4  # bases of gap within which a TF itself may insist on a word
+_OWN_FLANK = 7  # and within which it may prefer single bases: a matrix's weak ends, and three more
 _GAPS = np.arange(-1, WIDEST_SPACING + 1)  # two TFs may share the base between them
 _WORDS_A_MOTIF = 4  # the best, at different places; only these are tested in full
 _SAME_GROUPS = 0.5  # the cosine of two TFs' profiles
@@ -141,7 +142,7 @@ def _own_preferences(
     around: np.ndarray, grade: np.ndarray, weight: np.ndarray, response: np.ndarray
 ) -> Regression | None:
     """Each base's effect in and beside the core, and a curve of their sum. None for few sites."""
-    near = around[:, FLANK - _TOUCHING : _TOUCHING - FLANK]
+    near = around[:, FLANK - _OWN_FLANK : _OWN_FLANK - FLANK]
     letters = (near[:, :, None] == np.arange(OTHER)).reshape(len(around), -1)
     additive = np.column_stack([np.ones(len(around)), grade, letters]) * weight[:, None]
     if len(additive) < 3 * additive.shape[1]:
