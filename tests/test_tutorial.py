@@ -21,7 +21,9 @@ def test_tutorial_runs_and_finds_what_was_planted(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     subprocess.run(["bash", "-e", "-c", blocks("bash")], check=True)
     exec(blocks("python"), made := {})
-    assert len(made["found"]) >= 0.7 * max(len(made["truth"]), len(made["results"].network))
+    assert len(made["found"]) >= 0.7 * max(len(made["truth"]), len(made["calls"]))
+    assert len(made["recovered"]) >= 0.75 * max(len(made["planted"]), len(made["pairs"]))
+    assert len(made["targets"]) > 0
     assert len(made["again"]) > 0
     assert made["cells"].obsm["pair_activity"].notna().all(axis=None)
     assert (tmp_path / "evidence.png").exists()

@@ -107,10 +107,10 @@ def test_figures_of_the_user_are_not_replaced(cotf, reported, tmp_path):
 
 def test_methods_give_the_settings_and_cite_only_what_was_used(report, demo):
     by_test, by_paper = prose(demo), report(20, method="paper")
-    assert "40 motifs from motifs.jaspar, by the scores and thresholds of MOODS [2]" in by_test
+    assert "40 motifs from motifs.jaspar, by the scores and thresholds of MOODS [3]" in by_test
     assert "at p < 5e-05" in by_test
     assert "5 neural networks" in by_test
-    assert "false discovery rate of 0.1 [4]" in by_test
+    assert "false discovery rate of 0.1 [1] with weighted" in by_test
     assert "Genovese" in by_test and "Castro-Mondragon" not in by_test
     assert "Castro-Mondragon" in by_paper and "Genovese" not in by_paper
     assert "negative-binomial" not in by_paper

@@ -33,6 +33,7 @@ def test_page_holds_every_call_of_the_demo_with_its_own_sites(demo):
         pd.read_csv(demo / name, sep="\t")
         for name in ("network.tsv", "scan/sites.tsv", "scan/links.tsv", "scan/motifs.tsv")
     )
+    calls = calls[calls.test != "regions"]
     sites = sites.merge(links, on="peak").merge(motifs, on="motif")
     known = set(sites[["gene", "peak", "tf", "start", "end"]].itertuples(index=False, name=None))
     shown = page_data(demo)[2].query("called").merge(calls, on=["gene", *PAIR, "kind", "n_peaks"])

@@ -12,8 +12,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from benchmarks.finished import Finished
+from cotf import journal
+from cotf.io.folder import step
 from cotf.report.page import STYLE
 from cotf.report.regions.overview import draw_overview, overview_size
+from cotf.settings import Settings
 from tests.report.region_run import GROUPS, RegionRun
 from tests.report.test_cooperation import prose
 
@@ -163,3 +166,25 @@ def test_overview_puts_numbered_groups_in_order_and_each_effect_in_its_square():
     beside = {rows[int(text.xy[1])]: text.get_text() for text in axes.texts[1:]}
     for best in pairs.sort_values("rank").drop_duplicates("group").itertuples():
         assert beside[best.group].startswith(f"{best.tf_a} + {best.tf_b}")
+
+
+def test_page_says_why_the_cells_were_left_out_and_judges_the_calls(cotf, tmp_path, report):
+    assert "one gene at a time, was not run." in report(0)
+    steps = RegionRun(2).write(tmp_path)
+    with step("check", steps, Settings()):
+        journal.note(cell_test_left_out="There are no counts. Give some.")
+    assert cotf("network", "--regions", steps, "--key-tfs", "COUSIN,=1+1", "--outdir", steps) == 0
+    assert cotf("verdict", steps, "--outdir", steps) == 0
+    assert cotf("report", steps, "--outdir", steps) == 0
+    text = prose(steps)
+    assert "The test across cells was left out. There are no counts. Give some." in text
+    assert "Cooperation is shown for 2 of 10 candidate pairs" in text
+    assert "that holds for 1." in text
+    assert "COUSIN: $x$ with </script>, called across regions (q = 0.002)." in text
+    assert "=1+1: $x$ with =1+1, not called across regions (q = 0.9)." in text
+
+
+def test_verdicts_count_the_pairs_that_each_test_carries(demo):
+    verdicts, text = pd.read_table(demo / "verdicts.tsv"), prose(demo)
+    carried = verdicts.carried_by.value_counts()
+    assert f"Carried: {carried.regions} by regions alone, {carried.cells} by cells alone" in text

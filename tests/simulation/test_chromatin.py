@@ -61,3 +61,10 @@ def test_unlinked_peaks_change_no_input_of_the_test_across_cells(cotf, study, tm
         assert (tmp_path / name).read_bytes() == (study / name).read_bytes()
     assert (study / "genome.fa").read_text().startswith((tmp_path / "genome.fa").read_text()[:-1])
     assert pd.read_table(tmp_path / "region_truth.tsv").empty
+
+
+def test_demo_finds_the_planted_region_pairs_in_their_cell_types(demo):
+    calls = pd.read_table(demo / "region_pairs.tsv").query("called")
+    truth = pd.read_table(demo / "inputs" / "region_truth.tsv")
+    assert len(calls.query("effect > 0").merge(truth, on=["tf_a", "tf_b", "group"])) == len(truth)
+    assert len(calls) <= len(truth) + 1

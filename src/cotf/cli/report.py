@@ -32,6 +32,7 @@ def report(
     from cotf.report.regions.results import STEP, Regions
     from cotf.report.results import Results
     from cotf.report.run import write_report
+    from cotf.report.steps import Steps
 
     optional = STEP, "network", *validation.STEPS, *QUESTIONS, "verdict"
     given = [step for step in optional if _records(step, folders)]
@@ -41,9 +42,9 @@ def report(
     records = [path for step in dict.fromkeys((*STEPS, *given)) for path in _records(step, folders)]
     with owned(outdir, "report", (PAGE, FIGURES, RECORD)) as folder:
         record = write_run_json(folder, records)
-        regions = Regions.read(written[STEP], record) if STEP in written else None
+        regions = Regions.read(written, record) if STEP in written else None
         cells = Results.read(written, record) if with_cells else None
-        write_report(folder, record, regions, cells, validation.sections(written, record))
+        write_report(folder, Steps(record, written), regions, cells)
 
 
 def _records(step: str, folders: list[Path]) -> set[Path]:

@@ -3,19 +3,15 @@
 However large the run, the page knows of every pair whether it was a candidate.
 """
 
-from base64 import b64encode
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cotf.data import PAIR, ROW
-from cotf.network.pairs import by_member
 from cotf.report.digest import RUNNERS_UP, surest_first
 from cotf.report.evidence import gather_evidence
-from cotf.report.figures import busiest_first
-from cotf.report.packing import packed_table, short
+from cotf.report.packing import packed_pairs, packed_table, short
 from cotf.report.results import MOST_OPENED, Results
 from cotf.report.site_maps import SiteMaps
 from cotf.validation.examined import listed
@@ -24,13 +20,17 @@ from cotf.validation.examined import listed
 MOST_PAIRS, MOST_TARGETS, MOST_PICTURES = 25_000, 12_000, 2_000
 MOST_PEAKS, MOST_SITES = 3, 8  # of one picture, and of one TF in a peak
 
-SCRIPTS = ("run", "charts", "verdicts", "pair", "untested", "pairs", "network", "hierarchy")
+SCRIPTS = ("run", "charts", "verdicts", "pair", "untested", "pairs", "network")
 
 _OPENED_ANYWAY, _PICTURED_IN_FULL = 1_000, 40  # the best pairs, called or not
 _PAIR_COLUMNS = (
     *("a", "b", "verdict", "n_genes", "n_targets", "p", "q", "shapley", "sign", "n_signed"),
     *("support", "cobinding_q", "spacing_q", "spacing", "orientation", "eqtl_q", "chip_q"),
-    *("replicated", "gate", "evidence"),
+    *("replicated", "gate", "evidence", "carried_by", "cells_q", "n_called", "rna_q"),
+)
+_REGION_COLUMNS = (
+    *(*PAIR, "verdict", "carried_by", "p", "q", "n_targets", "sign"),
+    *("support", "rna_q", "eqtl_q", "chip_q"),
 )
 _TARGET_COLUMNS = (
     *("pair", "gene", "called", "kind", "source", "n_peaks", "effect", "effect_error", "p", "q"),
@@ -47,7 +47,6 @@ def page_data(results: Results) -> dict[str, Any]:
     targets["picture"] = _pictures(results, targets, evidence)
     if results.by_paper:
         targets["kind"] = "top"
-    placed = busiest_first(results.hierarchy.assign(tf=tfs.get_indexer(results.hierarchy.tf)))
     return {
         "paper": results.by_paper,
         "fdr": results.fdr,
@@ -55,15 +54,16 @@ def page_data(results: Results) -> dict[str, Any]:
         "n_calls": len(results.calls),
         "tfs": tfs.tolist(),
         "modelled": results.models.gene.tolist(),
+        "unmodelled": _unmodelled(results),
         "left_out": _left_out(results),
         "aliases": _aliases(results),
         "siteless": _siteless(results),
-        "candidates": _packed(tfs, results.pairs),
-        "cobound": _packed(tfs, results.cobinding[results.cobinding.q < results.fdr]),
-        "regulates": _packed(tfs, by_member(results.calls)[["tf", "gene"]], ("tf", "gene")),
+        "candidates": packed_pairs(tfs, results.pairs),
+        "cobound": packed_pairs(tfs, results.cobinding[results.cobinding.q < results.fdr]),
+        "both_tests": results.both_tests,
         "pairs": packed_table(pairs, _PAIR_COLUMNS),
+        "region_verdicts": packed_table(_region_verdicts(results), _REGION_COLUMNS),
         "targets": packed_table(targets, _TARGET_COLUMNS),
-        "hierarchy": packed_table(placed, ("tf", "level", "modelled")),
     }
 
 
@@ -78,8 +78,14 @@ def _listed_pairs(results: Results) -> pd.DataFrame:
     return kept.assign(
         a=results.tfs.get_indexer(kept.tf_a),
         b=results.tfs.get_indexer(kept.tf_b),
-        n_signed=(kept.sign_consistency * kept.n_targets).round(),
+        n_signed=(kept.sign_consistency * kept.n_called).round(),
     )
+
+
+def _region_verdicts(results: Results) -> pd.DataFrame:
+    """On the pairs that cooperate across regions and were no candidates across cells."""
+    verdicts = results.all_verdicts
+    return verdicts[(verdicts.carried_by == "regions") & (verdicts.n_genes == 0)]
 
 
 def _listed_targets(results: Results, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -121,19 +127,24 @@ def _pictures(results: Results, targets: pd.DataFrame, evidence: dict) -> pd.Ser
 
 def _left_out(results: Results) -> dict[str, list[str]]:
     """Every other name that the run knows, by the reason that it is not among the TFs."""
-    with_motif, measured = set(results.scan.motifs.tf), set(results.genes.gene)
+    scan, tfs = results.scan, set(results.tfs)
+    with_motif, measured = set(scan.motifs.tf), set(results.genes.gene)
     return {
-        "no_motif": sorted(measured - with_motif - set(results.tfs)),
+        "no_motif": sorted(measured - with_motif - tfs),
         "absent": sorted(with_motif - measured),
-        "weak": sorted((with_motif & measured) - set(results.tfs)),
+        "weak": sorted((with_motif & measured) - tfs),
     }
 
 
+def _unmodelled(results: Results) -> list[str]:
+    """The genes that have links, and yet no model."""
+    return sorted(set(results.scan.links.gene) - set(results.models.gene))
+
+
 def _aliases(results: Results) -> list[list[str]]:
-    """(id, name) of the TFs and targets: a file that is named by id has the symbols as ids."""
+    """(id, name) of the genes: a file that is named by id has the symbols as ids."""
     genes = results.genes
-    known = genes.gene.isin(results.scan.motifs.tf) | genes.tf | genes.target
-    return genes.loc[known & (genes.gene_id != ""), ["gene_id", "gene"]].to_numpy().tolist()
+    return genes.loc[genes.gene_id != "", ["gene_id", "gene"]].to_numpy().tolist()
 
 
 def _siteless(results: Results) -> list[int]:
@@ -142,15 +153,6 @@ def _siteless(results: Results) -> list[int]:
     found = scan.sites.motif[scan.sites.peak.isin(peaks)].unique()
     bound = scan.motifs.tf[scan.motifs.motif.isin(found)]
     return np.flatnonzero(~results.tfs.isin(bound)).tolist()
-
-
-def _packed(tfs: pd.Index, rows: pd.DataFrame, ends: Sequence[str] = PAIR) -> str:
-    """A bit for each ordered pair of TFs: whether it is among the rows."""
-    first, second = (tfs.get_indexer(rows[end]) for end in ends)
-    kept = (first >= 0) & (second >= 0)
-    bits = np.zeros((len(tfs), len(tfs)), bool)
-    bits[first[kept], second[kept]] = True
-    return b64encode(np.packbits(bits).tobytes()).decode()
 
 
 def _rounded(rates: np.ndarray) -> list[list[object]]:

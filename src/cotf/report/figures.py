@@ -64,7 +64,8 @@ def draw_hierarchy(axes: Axes, tfs: pd.DataFrame, calls: pd.DataFrame) -> Axes:
         bow = min(0.3, 0.06 / abs(start[0] - end[0])) if start[1] == end[1] else 0.04
         arrow: dict = {"arrowstyle": "-|>", "color": GREY, "connectionstyle": f"arc3,rad={bow}"}
         arrow |= {"patchA": nodes[tf].get_bbox_patch(), "patchB": nodes[gene].get_bbox_patch()}
-        axes.annotate("", end, start, arrowprops=arrow, zorder=1).set_in_layout(False)
+        # After the boxes, which have no outline to stop at until they are drawn.
+        axes.annotate("", end, start, arrowprops=arrow, zorder=4).set_in_layout(False)
     return _bare(axes, -2.4, 0.4)
 
 

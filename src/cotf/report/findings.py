@@ -73,7 +73,7 @@ def _top_scores(results: Results) -> list[Block]:
 
 
 def _no_call(results: Results) -> list[Block]:
-    cooperating = results.verdicts[results.verdicts.verdict != "unproven"]
+    cooperating = results.verdicts[results.verdicts.cells_q < results.fdr]
     reading = "Either none cooperates, or these data are too thin to show it."
     if len(cooperating):
         names = examples(cooperating.tf_a + " with " + cooperating.tf_b, 3)

@@ -1,10 +1,14 @@
-"""Tables as short JSON, which `records` of `web/elements.js` unpacks."""
+"""Tables as short JSON, which `web/elements.js` unpacks."""
 
 import math
+from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from cotf.data import PAIR
 
 
 def packed_table(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, Any]:
@@ -19,3 +23,12 @@ def short(value: object) -> object:
     if value.is_integer():
         return int(value)
     return float(f"{value:.3g}") if math.isfinite(value) else None
+
+
+def packed_pairs(tfs: pd.Index, rows: pd.DataFrame, ends: Sequence[str] = PAIR) -> str:
+    """A bit for each ordered pair of TFs: whether it is among the rows."""
+    first, second = (tfs.get_indexer(rows[end]) for end in ends)
+    kept = (first >= 0) & (second >= 0)
+    bits = np.zeros((len(tfs), len(tfs)), bool)
+    bits[first[kept], second[kept]] = True
+    return b64encode(np.packbits(bits).tobytes()).decode()

@@ -12,35 +12,30 @@ from cotf.data import PAIR
 from cotf.io.prepared import read_cells, read_samples
 from cotf.io.results import read_blocks, read_result
 from cotf.io.scanned import Scan, read_scan
-from cotf.io.written import read_written
+from cotf.io.written import read_stored
 from cotf.network.pairs import best_first
 from cotf.report.digest import COLUMNS, Digest, surest_first
 from cotf.report.record import Record
+from cotf.report.steps import Steps
 from cotf.report.surfaces import Responses
-from cotf.tables import Table
 from cotf.tables.binding import COBINDING
 from cotf.tables.cooperation import DECOYS, INTERACTIONS, PAIRS
 from cotf.tables.expression import GENES
 from cotf.tables.nets import MODELS
-from cotf.tables.network import HIERARCHY, KEY_PAIRS
-from cotf.tables.validation import VERDICTS
-from cotf.validation.verdicts import judge_pairs
+from cotf.tables.network import KEY_PAIRS
 
 MOST_OPENED = 3_000  # pairs whose targets are on the page
 
 
 @dataclass(frozen=True)
-class Results:
+class Results(Steps):
     pairs: pd.DataFrame
     decoys: pd.DataFrame
     models: pd.DataFrame
     key_pairs: pd.DataFrame
-    hierarchy: pd.DataFrame
     cobinding: pd.DataFrame
     genes: pd.DataFrame
     scan: Scan
-    record: Record
-    folders: Mapping[str, Path]  # by the step that wrote each
 
     @classmethod
     def read(cls, folders: Mapping[str, Path], record: Record) -> Self:
@@ -50,27 +45,13 @@ class Results:
             pairs=read_result(PAIRS, calls),
             decoys=read_result(DECOYS, calls, ["p", "called"]),
             models=read_result(MODELS, calls),
-            key_pairs=read_result(KEY_PAIRS, network),
-            hierarchy=read_result(HIERARCHY, network),
+            key_pairs=read_stored(KEY_PAIRS, network),
             cobinding=read_result(COBINDING, folders["cobind"], [*PAIR, "q"]),
             genes=genes,
             scan=read_scan(folders["scan"], genes),
             record=record,
             folders=folders,
         )
-
-    def validation(self, step: str, table: Table) -> pd.DataFrame:
-        """A table of an optional step, without rows if it was not written."""
-        return read_written(table, [self.folders[step]] if step in self.folders else [])
-
-    @property
-    def by_paper(self) -> bool:
-        """The published method ranks by Shapley score, and has no effect, p or q."""
-        return self.record["settings"]["method"] == "paper"
-
-    @property
-    def fdr(self) -> float:
-        return self.record["settings"]["fdr"]
 
     @property
     def unit(self) -> str:
@@ -95,13 +76,15 @@ class Results:
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """From the best pair down. Without the folder of `cotf verdict`, they are made here."""
-        if "verdict" in self.folders:
-            verdicts = read_result(VERDICTS, self.folders["verdict"])
-        else:
-            verdicts = judge_pairs(self.validation, self.fdr)
-        ranked = best_first(self.pairs)[[*PAIR, "called"]].merge(verdicts)
-        return ranked.sort_values("q", kind="stable", ignore_index=True)
+        """On the candidates across cells, from the best down, with what `pairs.tsv` says."""
+        own = best_first(self.pairs).rename(columns={"q": "cells_q"})
+        verdicts = self.all_verdicts.drop(columns="cells_q")
+        ranked = own[[*PAIR, "called", "n_called", "cells_q"]].merge(verdicts)
+        return ranked.sort_values("cells_q", kind="stable", ignore_index=True)
+
+    @cached_property
+    def both_tests(self) -> bool:
+        return "region_tests" in self.folders and bool(self.all_verdicts["regions_q"].count())
 
     @cached_property
     def digest(self) -> Digest:

@@ -3,15 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cotf.io.results import read_result
 from cotf.report import validation_figures as figures
 from cotf.report.page import Block, Listing, Plot, Section, count, shown
-from cotf.report.record import Record
+from cotf.report.steps import Steps
 from cotf.tables import Table
 from cotf.tables import validation as tables
 
@@ -19,36 +17,37 @@ _LISTED = 10
 
 
 @dataclass(frozen=True)
-class _Step:
-    folder: Path
-    facts: Mapping[str, Any]
-    record: Record
+class _Step(Steps):
+    name: str
 
     def read(self, table: Table) -> pd.DataFrame:
-        return read_result(table, self.folder)
+        return self.validation(self.name, table)
 
     @property
-    def fdr(self) -> float:
-        return self.record["settings"]["fdr"]
+    def facts(self) -> Mapping[str, Any]:
+        return self.record["facts"][self.name]
 
     @property
-    def by_paper(self) -> bool:
-        return self.record["settings"].get("method") == "paper"
+    def with_cells(self) -> bool:
+        return "call" in self.folders
 
     @property
     def examined(self) -> str:
         rows = self.facts["examined_rows"]
+        if not self.with_cells:
+            return f"This examines the {count(rows, 'called pair')}."
+        by_regions = self.record["facts"].get("region_tests", {}).get("called")
+        across = " across cells" if by_regions else ""
         if self.facts["examined"] == "called":
-            return f"This examines the {count(rows, 'call')}."
-        return f"Nothing is called, so this examines the {count(rows, 'top candidate')}."
+            return f"This examines the {count(rows, 'call')}{across}."
+        return f"Nothing is called{across}, so this examines the {count(rows, 'top candidate')}."
 
 
-def sections(folders: Mapping[str, Path], record: Record) -> list[Section]:
-    """`folders` has the folder of each step that ran."""
+def sections(steps: Steps) -> list[Section]:
     return [
-        Section(title, blocks(_Step(folders[name], record["facts"][name], record)))
+        Section(title, blocks(_Step(steps.record, steps.folders, name)))
         for name, (title, blocks) in _SECTIONS.items()
-        if name in folders
+        if name in steps.folders
     ]
 
 
@@ -71,7 +70,11 @@ def _eqtl(step: _Step) -> list[Block]:
         told,
         f"{step.examined} Peaks are compared with others of like size and make-up that have as "
         "many eQTLs nearby.",
-        Listing(step.read(tables.EQTL_TESTS), "eqtl_tests.tsv"),
+        Listing(
+            step.read(tables.EQTL_TESTS),
+            "eqtl_tests.tsv. These p-values are not corrected for the number of rows, so one "
+            "that is only just below 0.05 is weak evidence.",
+        ),
         Listing(telling[columns], "The most telling rows of eqtl_hits.tsv.", _LISTED),
     ]
 
@@ -83,15 +86,21 @@ def _liftover(step: _Step) -> list[Block]:
 def _chip(step: _Step) -> list[Block]:
     pairs, density = step.read(tables.CHIP), step.read(tables.CHIP_DENSITY)
     if pairs.empty:
-        return ["No candidate pair has ChIP-seq data on both of its TFs."]
+        return [f"No {'candidate' if step.with_cells else 'called'} pair has data on both TFs."]
+    enriched, tests = (pairs.q < step.fdr).sum(), step.read(tables.CHIP_TESTS)
+    how = "bound by both more often than other peaks that are as open"
+    reading = (
+        f"Their peaks with sites of both TFs are {how}. That confirms the sites. It does not show "
+        "that one TF helps the other to bind."
+        if enriched
+        else f"So these data do not show that peaks with sites of both TFs are {how}."
+    )
     blocks: list[Block] = [
-        f"Of {count(len(pairs), 'candidate pair')} with data on both TFs, "
-        f"{(pairs.q < step.fdr).sum():,} are co-enriched at a false discovery rate of "
-        f"{step.fdr * 100:g}%: peaks with sites of both TFs are bound by both more often than "
-        "other peaks that are as open. That confirms the sites. It does not show that one TF "
-        "helps the other to bind.",
-        f"{step.examined} {_against_others(step.read(tables.CHIP_TESTS), 'co-enriched')}",
-        Listing(pairs[pairs.examined].drop(columns="examined"), "Their rows of chip.tsv.", _LISTED),
+        f"Of {count(len(pairs), 'pair')} with data on both TFs, {enriched or 'none'} "
+        f"{'are' if enriched > 1 else 'is'} co-enriched at a false discovery rate of "
+        f"{step.fdr * 100:g}%. {reading}",
+        *([f"{step.examined} {_against_others(tests, 'co-enriched')}"] if len(tests) else []),
+        Listing(pairs[pairs.examined].drop(columns="examined"), "The examined pairs.", _LISTED),
         Listing(pairs, "The top of chip.tsv", folded=True),
     ]
     if len(density):
@@ -142,7 +151,7 @@ def _summaries(step: _Step) -> list[Block]:
 def _tfs(step: _Step) -> list[Block]:
     tfs, tests = step.read(tables.TFS), step.read(tables.TF_TESTS)
     if tfs.empty:
-        return ["No TF is in a candidate pair."]
+        return ["No TF is in a candidate pair."] if step.with_cells else []
     counts = ["n_partners", "n_targets", "n_peaks"]
     partners, targets, peaks = tfs[counts].median()
     families = tfs[tfs.family != ""].groupby("family")
@@ -167,7 +176,7 @@ def _gene_sets(step: _Step) -> list[Block]:
         return []
     sets = step.read(tables.TARGET_SETS)
     return [
-        f"Gene sets. {step.examined} Against the modelled genes, their targets are rich in "
+        f"Gene sets. {step.examined} Against the other tested genes, the targets are rich in "
         f"{count(sets.gene_set[sets.q < step.fdr].nunique(), 'set')} at a false discovery rate of "
         f"{step.fdr * 100:g}%.",
         Listing(sets, "The top of target_sets.tsv.", _LISTED),
@@ -177,9 +186,16 @@ def _gene_sets(step: _Step) -> list[Block]:
 def _known_pairs(step: _Step) -> list[Block]:
     if "known_pairs" not in step.record["inputs"]:
         return []
-    known = step.read(tables.KNOWN_CANDIDATES)
+    known, tests = step.read(tables.KNOWN_CANDIDATES), step.read(tables.KNOWN_TESTS)
+    of_regions = tests.group.str.contains("region")
+    leads = {"Of the calls across regions, by family.": tests[of_regions]}
+    leads |= {step.examined: tests[~of_regions]} if step.with_cells else {}
     return [
-        f"Known pairs. {step.examined} {_against_others(step.read(tables.KNOWN_TESTS), 'known')}",
+        *(
+            f"Known pairs. {lead} {_against_others(own, 'known')}"
+            for lead, own in leads.items()
+            if len(own)
+        ),
         Listing(known[known.examined].drop(columns="examined"), "The known ones", folded=True),
     ]
 

@@ -21,11 +21,11 @@ from cotf.statistics import generator
 from cotf.tables.simulation import REGION_TRUTH
 
 N_TYPES = 6
-# With only two, their joint term could as well be a bend in that type's response curve.
-_DRIVERS_A_TYPE = 3
+# With few, a pair's joint term could as well be a bend in that type's response curve.
+_DRIVERS_A_TYPE = 5
 _ARRANGEMENTS = ("joint", "near", "spacing", "joint")  # of the pair of each of the first types
 _NEAR, _SPACING = 30, 6  # bases between the sites: at most, and exactly
-_SITE_SHARE = 0.12  # of the peaks get a site of each driver: about two drivers a peak
+_SITE_SHARE = 0.12  # of the peaks get a site of each driver: three or four drivers a peak
 _PAIR_SHARE = 0.04  # get each pair as it must be arranged, and as many get its sites anywhere
 _BASELINE, _BASELINE_SPREAD, _NOISE = -3.0, 0.6, 0.25  # in log odds, as are the effects
 _SINGLE_EFFECT, _PAIR_EFFECT = (0.5, 0.9), 0.9

@@ -17,6 +17,12 @@ class Recovery:
     def false(self) -> int:
         return self.called - self.found
 
+    def told(self, what: str) -> str:
+        return (
+            f"found: {self.found} of {self.planted} planted {what}, {self.rightly_signed} with the "
+            f"right sign; false: {self.false} of {self.called} calls."
+        )
+
 
 def compare_with_truth(calls: pd.DataFrame, truth: pd.DataFrame, where: str = "gene") -> Recovery:
     """A call is true if the pair was planted `where` it is called: on that gene, or group."""

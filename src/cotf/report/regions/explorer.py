@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from cotf.data import PAIR
+from cotf.report.evidence import gather_evidence
 from cotf.report.packing import packed_table
 from cotf.report.regions.results import Regions
 
@@ -15,6 +16,7 @@ _DRIVER_COLUMNS = ("tf", "group", "effect", "q", "n_regions", "rna_correlation")
 _PAIR_COLUMNS = (
     *(*PAIR, "family_a", "family_b", "group", "n_regions", "effect", "effect_error", "p", "q"),
     *("kind", "evidence", "spacing", "called", "rna_effect", "rna_q", "n_rows", "n_genes"),
+    "remarks",
 )
 _RESPONSES = ("pair", "group", "neither", "only_a", "only_b", "both", "expected", "both_error")
 
@@ -26,6 +28,8 @@ def page_data(regions: Regions) -> dict[str, Any]:
     families = pd.Index([*drivers["family"], *pairs["family_a"], *pairs["family_b"]]).unique()
     for side in ("family_a", "family_b"):
         pairs[side] = families.get_indexer(pairs[side])
+    evidence = gather_evidence(regions, targets)
+    pairs["remarks"] = [evidence.get(it) for it in zip(pairs["tf_a"], pairs["tf_b"], strict=True)]
     named = drivers.drop_duplicates("tf")
     numbered = pairs[PAIR].reset_index(names="pair")
     # The pairs take turns, so that one with many targets leaves room for the others.

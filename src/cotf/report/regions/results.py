@@ -1,5 +1,6 @@
 """What the report of the test across regions is made from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from cotf.data import PAIR
 from cotf.io.names import match_names
 from cotf.io.results import read_result
 from cotf.report.record import Record
+from cotf.report.steps import Steps
 from cotf.settings.expression import Selection
 from cotf.tables.regions import DRIVERS, PAIR_RESPONSES, REGION_PAIRS, REGION_TFS, TARGETS
 
@@ -18,27 +20,21 @@ STEP = "region_tests"
 
 
 @dataclass(frozen=True)
-class Regions:
+class Regions(Steps):
     drivers: pd.DataFrame
     pairs: pd.DataFrame
     responses: pd.DataFrame
     targets: pd.DataFrame
     tfs: pd.DataFrame
-    record: Record
 
     @classmethod
-    def read(cls, folder: Path, record: Record) -> Self:
+    def read(cls, folders: Mapping[str, Path], record: Record) -> Self:
         tables = DRIVERS, REGION_PAIRS, PAIR_RESPONSES, TARGETS, REGION_TFS
-        drivers, pairs, responses, targets, tfs = (read_result(it, folder) for it in tables)
-        return cls(drivers, pairs, responses, targets, tfs, record)
+        return cls(record, folders, *(read_result(table, folders[STEP]) for table in tables))
 
     @property
     def facts(self) -> dict[str, Any]:
         return self.record["facts"][STEP]
-
-    @property
-    def fdr(self) -> float:
-        return self.record["settings"]["fdr"]
 
     @property
     def of_genes(self) -> bool:

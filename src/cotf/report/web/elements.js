@@ -56,8 +56,8 @@ function pagedTable({ columns, size, pick }) {
   }
 
   function line(row) {
-    const cells = columns.map(({ cell, value }, place) => {
-      const content = cell ? cell(row) : shown(value(row));
+    const cells = columns.map(({ title, cell, value }, place) => {
+      const content = cell ? cell(row) : title === "q" && value(row) === 0 ? "< 1e−300" : shown(value(row));
       return html("td", { class: cell ? null : "number" }, place || !pick ? content : html("button", {}, content));
     });
     return html("tr", { class: row === picked ? "picked" : null, onclick: () => pick?.(row) }, cells);
@@ -124,3 +124,17 @@ function reveal(node) {
   const { top } = node.getBoundingClientRect();
   if (top < 0 || top > innerHeight * 0.8) node.scrollIntoView({ block: "start" });
 }
+
+// A packed matrix of yes and no, with a row and a column for each TF.
+function tfMatrix(packed, size) {
+  const bytes = atob(packed);
+  return (row, column) => {
+    const bit = row * size + column;
+    return Boolean(bytes.charCodeAt(bit >> 3) & (128 >> (bit & 7)));
+  };
+}
+
+// Whether each test passes a name: of one of the pair's `sides`, no side twice, or one of `others`.
+const fits = ([test, ...rest], sides, others) => !test ||
+  sides.some((side, place) => side.some(test) && fits(rest, sides.toSpliced(place, 1), others)) ||
+  (others.some(test) && fits(rest, sides, others));

@@ -12,8 +12,8 @@ function arrow(from, to, origin) {
 }
 
 function showHierarchy(root) {
-  const regulates = tfMatrix(run.regulates);
-  const tfs = records(run.hierarchy).map((tf) => ({ ...tf, name: run.tfs[tf.tf] }));
+  const tfs = records(run.hierarchy.tfs).map((row, tf) => ({ ...row, tf, name: row.tf }));
+  const regulates = tfMatrix(run.hierarchy.regulates, tfs.length);
   const edges = tfs.flatMap((from) => tfs.filter((to) => regulates(from.tf, to.tf)).map((to) => [from, to]));
   const byLevel = ["top", "middle", "bottom"].map((level) => tfs.filter((tf) => tf.level === level));
   const crowded = byLevel.some((level) => level.length > MOST_A_LEVEL);
@@ -37,7 +37,8 @@ function showHierarchy(root) {
     fill(arrows, (tf || drawn.length <= MOST_ARROWS) && drawn.map(([from, to]) => arrow(chips.get(from), chips.get(to), origin)));
     const named = (end) => own.filter((edge) => edge[end] !== tf).map((edge) => edge[end].name).join(", ") || "no TF";
     fill(told, crowded && `Each level shows up to ${MOST_A_LEVEL} of its most connected TFs. `, tf
-      ? [`${tf.name} regulates ${named(1)}, and is regulated by ${named(0)}.`, !tf.modelled && " It was not modelled as a target."]
+      ? [`${tf.name} regulates ${named(1)}, and is regulated by ${named(0)}.`, !tf.modelled && " It was not examined as a target."]
+      : drawn.length > MOST_ARROWS ? `The ${shown(drawn.length)} arrows between these TFs are too many to draw at once. Choose a TF to see its own.`
       : "Choose a TF to see what it regulates, and what regulates it.");
   }
 

@@ -61,7 +61,9 @@ function showNetwork(root) {
     const chosen = calls.filter(({ gene, pair }) => !name || gene === name || pair.names.includes(name));
     const drawn = drawnCalls(chosen);
     fill(body, html("div", { class: "scroll" }, networkChart(drawn, root.clientWidth, focus)),
-      drawn.length < run.n_calls && note(`${shown(drawn.length)} of the ${shown(run.n_calls)} calls in network.tsv.`));
+      drawn.length < run.n_calls && note(name
+        ? `${shown(drawn.length)} of the ${count(chosen.length, "call")} that this page has on ${name}. network.tsv has all.`
+        : `${shown(drawn.length)} of the ${shown(run.n_calls)} calls. network.tsv has all.`));
   }
 
   fill(root, html("div", { class: "controls" }, menu, kinds.map(tag)), body);

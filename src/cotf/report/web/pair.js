@@ -20,7 +20,16 @@ const targetColumns = [
   { title: "Peaks", value: (row) => row.n_peaks, down: true, help: "Linked peaks that hold the pair" },
 ].filter(Boolean);
 
+function acrossRegions({ label }) {
+  const pair = run.both_tests && regionPairs.find((other) => other.label === label);
+  return pair && html("p", {}, `Across regions: ${pair.called ? `Called in ${spoken.get(pair.group)}` : "Not called"} (q = ${shown(pair.q)}). `,
+    pair.called && button("See its response and targets.", () => openRegionPair(pair), { class: "link" }));
+}
+
 function pairView(pair, first = pair.targets[0]) {
+  if (!pair.n_genes) {
+    return [html("h3", {}, coloured(pair.names, " + "), " ", verdictTag(pair)), acrossRegions(pair), html("p", {}, "Across cells: Not a candidate.")];
+  }
   const below = html("div", { id: "target" });
   const pick = (target) => {
     table.mark(target);
@@ -32,16 +41,17 @@ function pairView(pair, first = pair.targets[0]) {
   return [
     html("div", {},
       html("h3", {}, coloured(pair.names, " + "), " ", verdictTag(pair)),
-      html("p", {}, verdict(pair)),
+      acrossRegions(pair),
+      html("p", {}, run.both_tests && "Across cells: ", verdict(pair)),
       facts([...signFact(pair), ["Co-binding", cobinding(pair)], ...spacingFact(pair), ...(pair.evidence ?? [])]),
       table.node,
       !first && note("Only the best pairs have their targets on this page. The tables have all."),
-      first && callsOf(pair).length < pair.n_targets && note("The pair's other calls are in network.tsv.")),
+      first && callsOf(pair).length < pair.n_called && note("The pair's other calls are in network.tsv.")),
     below,
   ];
 }
 
-function verdict({ n_genes, n_targets: n_called, q, shapley }) {
+function verdict({ n_genes, n_called, cells_q: q, shapley }) {
   const genes = count(n_genes, "candidate gene");
   if (run.paper) {
     return `A stable top score on ${n_called ? shown(n_called) : "none"} of ${genes}. Its mean Shapley score is ${shown(shapley)}.`;
@@ -51,11 +61,11 @@ function verdict({ n_genes, n_targets: n_called, q, shapley }) {
   return `Tested on ${genes} and not called (q = ${shown(q)}). These data do not show cooperation, nor rule it out.`;
 }
 
-function signFact({ sign, n_signed, n_targets }) {
+function signFact({ sign, n_signed, n_called }) {
   const than = "together than independence would";
   if (sign === "mixed") return [["Sign", `The two give more ${than} on half of the targets, and less on the others.`]];
-  const extent = n_targets > 1 ? `${shown(n_signed)} of ${count(n_targets, "target")}` : "the one target";
-  return sign ? [["Sign", `The two give ${sign === "positive" ? "more" : "less"} ${than}, on ${extent}.`]] : [];
+  const extent = n_called > 1 ? `${shown(n_signed)} of ${count(n_called, "target")}` : "the one target";
+  return n_called ? [["Sign", `The two give ${sign === "positive" ? "more" : "less"} ${than}, on ${extent}.`]] : [];
 }
 
 function spacingFact({ spacing_q: q, spacing, orientation }) {

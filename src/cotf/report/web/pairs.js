@@ -8,7 +8,7 @@ const searchBox = html("input", {
   "aria-label": "Search the pairs",
   autocomplete: "off",
   spellcheck: "false",
-  oninput: () => search(searchBox.value.trim()),
+  oninput: () => search(),
 });
 
 const pairTable = pagedTable({
@@ -29,7 +29,11 @@ function openPair(pair, target = searchedTarget(pair)) {
 
 // A gene finds the pairs that are called on it; in a run without calls, its best candidates.
 const findable = (pair) => (run.n_calls ? callsOf(pair) : pair.targets);
-const searchedTarget = (pair) => findable(pair).find(({ gene }) => folded(gene) === folded(searchBox.value));
+const searchedWords = () => wordsOf(searchBox.value, (word) => lookUp(word).why !== "unknown");
+const searchedTarget = (pair) => {
+  const names = searchedWords().map((word) => lookUp(word).name);
+  return findable(pair).find(({ gene }) => names.includes(gene));
+};
 
 function matching(words) {
   // A whole name means that gene alone: SOX1 is not the start of SOX10.
@@ -37,25 +41,22 @@ function matching(words) {
     const { name, why } = lookUp(word), start = folded(word);
     return why === "unknown" ? (other) => folded(other).startsWith(start) : (other) => other === name;
   });
-  const [first, second] = tests;
-  return pairs.filter((pair) => {
-    const [a, b] = pair.names;
-    if (second) return (first(a) && second(b)) || (first(b) && second(a));
-    return first(a) || first(b) || findable(pair).some(({ gene }) => first(gene));
-  });
+  return judged.filter((pair) => fits(tests, pair.names.map((name) => [name]), findable(pair).map(({ gene }) => gene)));
 }
 
-function search(text) {
-  const words = wordsOf(text, (word) => lookUp(word).why !== "unknown").slice(0, 2);
-  const found = words.length ? matching(words) : pairs;
+function search() {
+  const words = searchedWords(), found = words.length ? matching(words) : judged;
   pairTable.list(found);
   if (found.length) return showPair(found[0], searchedTarget(found[0]));
   const genes = words.map(lookUp);
   if (genes.length === 1 && genes[0].tf == null && run.modelled.includes(genes[0].name)) {
     return fill(card, html("h3", {}, genes[0].name), html("p", {}, "This gene was modelled, and no pair on this page is called on it."));
   }
+  if (genes.length > 2 || (genes.length > 1 && genes.some(({ name, tf }) => tf == null && run.modelled.includes(name)))) {
+    return fill(card, html("h3", {}, "No pair found"), html("p", {}, "No pair on this page has all of these as its TFs or as targets on which it is called."));
+  }
   fill(card, genes.length ? absenceView(genes) : note("There is no candidate pair. Type two TFs to see why."));
 }
 
-fill(document.getElementById("pairs"), html("div", {}, searchBox, pairTable.node, pairs.length && legend()), card);
-search("");
+fill(document.getElementById("pairs"), html("div", {}, searchBox, pairTable.node, judged.length && legend()), card);
+search();

@@ -46,12 +46,9 @@ const wholeNames = new Set([
 const regionWords = () => wordsOf(regionSearch.value, (word) => wholeNames.has(folded(word)));
 const keyOf = (word) => tfIds.get(folded(word)) ?? folded(word);
 
-// Each word must name a TF of either family, a target or the group, and two words not the same side.
+// Each word must name a TF of either family, a target or the group.
 function regionMatches(words) {
   const tests = words.map(keyOf).map((key) => (wholeNames.has(key) ? (name) => name === key : (name) => name.startsWith(key)));
-  const fits = ([test, ...rest], sides, others) => !test ||
-    sides.some((side, place) => side.some(test) && fits(rest, sides.toSpliced(place, 1), others)) ||
-    (others.some(test) && fits(rest, sides, others));
   return regionPairs.filter((pair) => fits(tests, searchable.get(pair).sides, searchable.get(pair).others));
 }
 

@@ -1,18 +1,12 @@
 // The results across cells, as cotf.report.explorer wrote them.
 
-// A packed matrix of yes and no, with a row and a column for each TF.
-function tfMatrix(packed) {
-  const bytes = atob(packed);
-  return (row, column) => {
-    const bit = row * run.tfs.length + column;
-    return Boolean(bytes.charCodeAt(bit >> 3) & (128 >> (bit & 7)));
-  };
-}
-
 const pairs = records(run.pairs).map((pair) => {
   const names = [run.tfs[pair.a], run.tfs[pair.b]];
   return { ...pair, names, label: names.join(" + "), targets: [] };
 });
+const regionVerdicts = records(run.region_verdicts).map((pair) =>
+  ({ ...pair, names: [pair.tf_a, pair.tf_b], label: `${pair.tf_a} + ${pair.tf_b}`, targets: [] }));
+const judged = run.both_tests ? [...regionVerdicts, ...pairs].sort((x, y) => (x.q ?? 1) - (y.q ?? 1)) : pairs;
 const targets = records(run.targets).map((target) => ({ ...target, pair: pairs[target.pair] }));
 targets.forEach((target) => target.pair.targets.push(target));
 const calls = targets.filter((target) => target.called);

@@ -1,6 +1,6 @@
 // Why two TFs that the reader names are not among the listed pairs.
 
-const isCandidate = tfMatrix(run.candidates), isCobound = tfMatrix(run.cobound);
+const isCandidate = tfMatrix(run.candidates, run.tfs.length), isCobound = tfMatrix(run.cobound, run.tfs.length);
 
 const LEFT_OUT = {
   weak: "is too weakly expressed in these cells, or constant, so it was left out.",
@@ -23,6 +23,7 @@ const lookUp = (name) => spellings.get(name) ?? spellings.get(folded(name)) ?? {
 // The heading and the paragraphs to show for one or two results of `lookUp`.
 function absence(genes) {
   const reasons = genes.filter(({ why }) => why).map(({ name, why }) => `${name} ${LEFT_OUT[why]}`);
+  if (genes.length === 1 && genes[0].why === "no_motif") reasons.unshift(whyNoTarget(genes[0].name));
   if (reasons.length) return ["Not tested", reasons];
   const [a, b] = genes.map(({ tf }) => tf).sort((x, y) => x - y);
   if (a === b) return ["Not tested", ["A TF is not tested against itself."]];
@@ -32,6 +33,10 @@ function absence(genes) {
   }
   return ["Not tested", [...whyNoCandidate(a, b), "To test a pair at every gene all the same, name it in --pairs."]];
 }
+
+const whyNoTarget = (name) => (run.unmodelled.includes(name)
+  ? `${name} has linked peaks, but was not modelled as a target: it is too weakly expressed here, or fell to another filter. See what was dropped.`
+  : `${name} has no linked peak, so it was not modelled as a target.`);
 
 function whyNoCandidate(a, b) {
   const siteless = [a, b].filter((tf) => run.siteless.includes(tf));

@@ -19,16 +19,21 @@ const evidenceColumn = (title, name, column, help, found = (pair) => `q = ${show
 const verdictColumns = [
   { title: "Pair", value: (pair) => pair.label, cell: (pair) => html(verdictTag(pair) ? "b" : "span", {}, pair.label) },
   { title: "Verdict", value: (pair) => VERDICTS.indexOf(pair.verdict), cell: (pair) => verdictTag(pair) ?? soft(pair.verdict) },
+  run.both_tests && {
+    title: "Carried by", help: "The test across regions, the test across cells, or both",
+    value: (pair) => pair.carried_by, cell: (pair) => pair.carried_by ?? soft("–"),
+  },
   !run.paper && !run.n_calls && { title: "p", value: (pair) => pair.p },
-  !run.paper && { title: "q", value: (pair) => pair.q, help: "False discovery rate of the pair, across its genes" },
-  { title: "Genes", value: (pair) => pair.n_genes, down: true, help: "Genes for which it is a candidate" },
-  run.n_calls && { title: "Targets", value: (pair) => pair.n_targets, down: true, help: "Genes on which it is called" },
+  !run.paper && { title: "q", value: (pair) => pair.q, help: "False discovery rate of the pair as a whole" },
+  { title: "Genes", value: (pair) => pair.n_genes, down: true, help: "Genes for which it is a candidate across cells" },
+  judged.some((pair) => pair.n_targets) && { title: "Targets", value: (pair) => pair.n_targets, down: true, help: "Its genes in network.tsv" },
   run.n_calls && !run.paper && {
     title: "Sign", down: true, help: "The sign of the effect, and the targets that have it",
-    value: (pair) => (pair.sign ? pair.n_signed / pair.n_targets : null),
-    cell: (pair) => (pair.sign ? `${SIGNS[pair.sign]} in ${shown(pair.n_signed)} of ${shown(pair.n_targets)}` : soft("–")),
+    value: (pair) => (pair.n_called ? pair.n_signed / pair.n_called : null),
+    cell: (pair) => (pair.n_called ? `${SIGNS[pair.sign]} in ${shown(pair.n_signed)} of ${shown(pair.n_called)}` : SIGNS[pair.sign] ?? soft("–")),
   },
   { title: "Shapley", value: (pair) => pair.shapley, down: true, help: "Mean interaction score of the nets" },
+  judged.some((pair) => pair.rna_q != null) && evidenceColumn("RNA", "RNA", "rna_q", "The linked genes' RNA follows the pair's peaks"),
   run.paper
     ? { title: "Co-binding q", value: (pair) => pair.cobinding_q, help: "It chose the candidates, so it adds no support" }
     : evidenceColumn("Co-binding", "co-binding", "cobinding_q", "More shared peaks than chance explains"),
