@@ -1,5 +1,6 @@
 """`cotf compare` on two conditions with awkward names, cut short once on the way."""
 
+import json
 import shutil
 
 import anndata
@@ -8,6 +9,7 @@ import pytest
 from cotf.cli import chain
 from cotf.data import ROW
 from cotf.io.results import read_result
+from cotf.report.comparison import short_labels
 from cotf.settings import flag
 from cotf.settings.simulation import SimulationSettings
 from cotf.simulation.expression import simulate_expression
@@ -143,3 +145,24 @@ def test_bad_input_is_refused_before_any_work(cotf, options, tmp_path, capsys, m
     assert cotf("compare", *given, *more, "--outdir", tmp_path) == 2
     assert cause in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_the_report_says_what_each_group_dropped(cotf, options, results, tmp_path):
+    labelled = [f"{a}={b}" for a, b in zip(options[::2], options[1::2], strict=True)]
+    labelled = [it for it in labelled if it.startswith(("--expression", "--labels", "--condition"))]
+    assert cotf("groups", *labelled, "--donor-column", "batch", "--outdir", tmp_path / "in") == 0
+    groups = shutil.copytree(results / "groups", tmp_path / "groups")
+    record = json.loads((groups / "ko" / "run.json").read_text())
+    record["dropped"] = [{"what": "TFs", "why": "faint", "count": 700, "examples": "SOX99"}]
+    (groups / "ko" / "run.json").write_text(json.dumps(record))
+    given = *groups.iterdir(), "--grouped", tmp_path / "in", "--threads", 1
+    assert cotf("contrast", *given, "--outdir", tmp_path / "out") == 0
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "SOX99" in page and "Nothing was dropped" not in page
+
+
+def test_long_names_that_start_alike_are_told_apart():
+    names = (f"CD4-positive, alpha-beta {kind} T cell" for kind in ("memory", "cytotoxic"))
+    first, second = short_labels(*names)
+    assert "memory" in first and "cytotoxic" in second
+    assert short_labels("B cell", "T cell") == ["B cell", "T cell"]

@@ -32,6 +32,8 @@ def contrast(
     from cotf.io.prepared import read_prepare_settings
     from cotf.io.results import read_result
 
+    if not (grouped / "groups.json").is_file():
+        raise InputError("has no groups.json. Give the folder that `cotf groups` wrote.", grouped)
     rows = read_result(GROUPS, grouped).drop_duplicates("group")
     chosen = {folder: read_prepare_settings(folder / "prepared") for folder in folders}
     with owned(outdir, "compare", RESULTS, [*folders, grouped]) as work:
@@ -90,5 +92,8 @@ def contrast_in(work: Path, settings: ContrastSettings) -> None:
         write_table(DONOR_EFFECTS, effects, folder)
     with staged(work) as folder:
         record = write_run_json(folder, [work / "groups.json", work / "contrast.json"])
+        for label, name in listed[["group", "folder"]].drop_duplicates().to_numpy():
+            own = json.loads((work / GROUP_FOLDERS / name / "run.json").read_bytes())["dropped"]
+            record["dropped"] += [loss | {"what": f"{loss['what']} ({label})"} for loss in own]
         found = sections(listed, read_result(DIFFERENCES, work), effects, settings.fdr)
         write_page(folder, TITLE, [*found, provenance(record)])

@@ -91,7 +91,7 @@ def safeguard(
                 write_table(table, frame, tables)
         record = write_run_json(folder, [folder / "safeguard.json"])
         (folder / "safeguard.json").unlink()
-        warnings = cautions(network, record["facts"]["safeguard"])
+        warnings = cautions(network)
         write_page(folder, TITLE, [*sections(network, results, warnings), provenance(record)])
     for caution in warnings:
         print(f"cotf: warning: {caution}", file=sys.stderr)

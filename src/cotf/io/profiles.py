@@ -97,7 +97,7 @@ def _tabulated(
         message = f"names the cell type {repeated} more than once. Keep one, or rename them."
         raise InputError(message, path)
     values = _checked_values(layer, cell_types, path)
-    scale = infer_scale(values[np.diff(values.indptr) > 0], settings.expression_scale)
+    scale = infer_scale(values[np.diff(values.indptr) > 0], settings.expression_scale, path)
     linear = to_counts(values, Scale("dense", scale.transform, _RESOLUTION)) * _RESOLUTION
     if is_counts := scale.kind == "counts":
         linear = values
@@ -111,7 +111,6 @@ def _tabulated(
     if scaled := is_counts or len(names) >= _TRANSCRIPTOME:
         levels = (table * 1e6 / linear.astype(float).sum(axis=1)).fillna(0)
     journal.note(cell_types_named_by="the table", transform=scale.transform, scaled=scaled)
-    journal.note(logs_assumed=settings.expression_scale == "auto" and scale.transform != "linear")
     return Profiles(levels, table if is_counts else None, None, spelling)
 
 

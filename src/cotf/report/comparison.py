@@ -1,6 +1,7 @@
 """The report of `cotf compare`."""
 
 from functools import partial
+from os.path import commonprefix
 from textwrap import fill
 
 import numpy as np
@@ -62,10 +63,10 @@ def _findings(differences: pd.DataFrame, effects: pd.DataFrame, fdr: float) -> l
         return [
             Lead("No difference is called."),
             "Of the genes and pairs that two groups share, none cooperates clearly enough in "
-            "either to be compared. Each group's report says what more data it would take.",
+            "either to be compared. Each group's report says what it could have found.",
         ]
     calls, rate = differences[differences["called"]], f"at a false discovery rate of {fdr * 100:g}%"
-    lead = f"No pair's effect differs between the groups {rate}."
+    lead = f"No difference between the groups is called {rate}."
     if len(calls):
         pairs = count(len(calls.drop_duplicates(PAIR)), "pair")
         genes = count(calls["gene"].nunique(), "gene")
@@ -87,8 +88,6 @@ def _findings(differences: pd.DataFrame, effects: pd.DataFrame, fdr: float) -> l
                 (7.5, 2.2 * -(-len(best) // _PANELS_A_ROW)),
             )
         )
-    else:
-        blocks.append(Listing(differences[_SHOWN], "The closest rows. None is called.", 10))
     caption = "Each compared row. On the diagonal, a pair acts alike in the two groups."
     draw = partial(draw_effects, rows=differences.head(_MOST_POINTS))
     return [*blocks, Plot.on_axes(draw, caption, (4.2, 3.8))]
@@ -144,8 +143,18 @@ def _draw_call(axes: Axes, call: pd.Series, donors: pd.DataFrame) -> None:
     axes.set(
         xlim=(-0.5, 1.5), ylim=(min(ends) - 0.1 * np.ptp(ends), max(ends) + 0.1 * np.ptp(ends))
     )
-    axes.set_xticks([0, 1], [fill(label, _LONGEST_LABEL, max_lines=3) for label in call[_GROUPS]])
+    axes.set_xticks([0, 1], short_labels(*call[_GROUPS]))
     axes.set_title(f"{call['tf_a']} and {call['tf_b']}\non {call['gene']}", size="medium")
+
+
+def short_labels(*labels: str) -> list[str]:
+    """Three short lines each. Labels that would read alike lose the words that they start with."""
+    lines = partial(fill, width=_LONGEST_LABEL, max_lines=3, placeholder="…")
+    if len(set(map(lines, labels))) == len(labels):
+        return list(map(lines, labels))
+    words = [label.split() for label in labels]
+    shared = min(len(commonprefix(words)), min(map(len, words)) - 1)
+    return [lines("…" + " ".join(own[shared:])) for own in words]
 
 
 def draw_effects(axes: Axes, rows: pd.DataFrame) -> None:

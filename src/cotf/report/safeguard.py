@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,14 +47,9 @@ _FOLLOW_UPS = (
 )
 
 
-def cautions(network: Network, facts: Mapping[str, Any]) -> list[str]:
+def cautions(network: Network) -> list[str]:
     """What a reader must know before trusting the frequencies."""
     found = []
-    if facts.get("logs_assumed"):
-        found.append(
-            f"The table's values were taken for logarithms ({facts['transform']}) and undone. "
-            "If they are not, or have another base, give --expression-scale."
-        )
     if network.is_thin and len(network.cell_types):
         found.append(
             f"Too few cell types ({len(network.cell_types)}) for frequencies to mean much: the "
