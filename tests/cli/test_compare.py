@@ -61,17 +61,17 @@ def attempts():
 
 @pytest.fixture(scope="module")
 def results(cotf, options, attempts, tmp_path_factory):
-    outdir, run_in = tmp_path_factory.mktemp("compared"), chain.run_in
+    outdir, cells_in = tmp_path_factory.mktemp("compared"), chain.cells_in
 
     def failing_once(work, **arguments):
         attempts.append(arguments["preparing"].condition)
         if len(attempts) == 2:
             raise MemoryError
-        run_in(work, **arguments)
+        cells_in(work, **arguments)
 
     line = "compare", *options, "--donor-column", "batch", "--outdir", outdir
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(chain, "run_in", failing_once)
+        patch.setattr(chain, "cells_in", failing_once)
         with pytest.raises(MemoryError):
             cotf(*line)
         assert not list(outdir.glob("[!.]*"))

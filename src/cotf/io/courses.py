@@ -34,7 +34,7 @@ def read_courses(
         joins = not courses.edges.empty
     else:
         signals = read_signals(source)
-        genes, tfs = _read_expression(expression, settings, signals["gene"].unique())
+        genes, tfs = _read_expression(expression, settings, set(signals["gene"]))
         signals["tf"] = _respelled(signals["tf"], tfs.index, "TFs", source)
         signals["gene"] = _respelled(signals["gene"], genes.index, "genes", source)
         # A TF's row is there to give its level. It is a target only if something binds it.

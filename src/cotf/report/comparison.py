@@ -1,7 +1,6 @@
 """The report of `cotf compare`."""
 
 from functools import partial
-from os.path import commonprefix
 from textwrap import fill
 
 import numpy as np
@@ -153,7 +152,8 @@ def short_labels(*labels: str) -> list[str]:
     if len(set(map(lines, labels))) == len(labels):
         return list(map(lines, labels))
     words = [label.split() for label in labels]
-    shared = min(len(commonprefix(words)), min(map(len, words)) - 1)
+    alike = [len(set(place)) == 1 for place in zip(*words, strict=False)]
+    shared = [*alike[:-1], False].index(False)
     return [lines("…" + " ".join(own[shared:])) for own in words]
 
 
