@@ -96,7 +96,7 @@ def test_a_finished_group_is_not_run_again(results, attempts):
 
 
 def test_a_group_has_what_cotf_run_gives_it(cotf, options, results, tmp_path):
-    chosen = "--condition", NAMES["condition2"], "--batch-column", "batch"
+    chosen = "--condition", NAMES["condition2"], "--batch-column", "batch", "--tests", "cells"
     assert cotf("run", *options, *chosen, "--outdir", tmp_path) == 0
     group = results / "groups" / "wild_type"
     assert tables_in(group) == tables_in(tmp_path)
