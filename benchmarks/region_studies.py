@@ -266,7 +266,7 @@ def analyse(sequences, values, motifs=MOTIFS, groups=None, threads=0):
 def judge(pairs, truth):
     """Pairs found in the right group with the right sign, the calls, and the false ones.
 
-    A call is true if its two families hold the planted TFs; for a half-site, the one that has a motif.
+    A call is true if its families hold the planted TFs, of which a half-site has only one.
     """
     calls, found = pairs[pairs["called"]], 0
     sides = [calls[f"family_{side}"].str.upper().str.split(",") for side in "ab"]

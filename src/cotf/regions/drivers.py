@@ -11,7 +11,7 @@ from cotf.regions.response import Pooled, holds_across_donors
 from cotf.regions.selection import Selected
 from cotf.statistics import q_values
 
-_VALUES_AT_ONCE = 20_000_000
+_VALUES_AT_ONCE = 10_000_000
 
 
 def find_drivers(

@@ -1,11 +1,16 @@
 """Least squares with many regions and few columns, and the groups' leading components."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 
 JITTER = 1e-8  # of each column's sum of squares, so that collinear columns do no harm
+_VALUES_IN_BLOCK = 3_000_000  # 24 MB, which the allocator reuses without asking the system
 _MOST_COMPONENTS = 30  # more groups than that differ mostly by noise
 # Of the mean variance. Without it, a contrast would lean on components that hardly vary, such as
 # the difference of two replicates, where the least error in its pattern outweighs the signal.
@@ -13,19 +18,39 @@ _SHRINKAGE = 0.2
 
 
 class Regression:
-    def __init__(self, columns: np.ndarray) -> None:
+    def __init__(self, columns: np.ndarray, gram: np.ndarray | None = None) -> None:
         self.columns = columns
-        self._factor = cho_factor(steadied(columns.T @ columns))
+        self._factor = cho_factor(steadied(gram_of(columns) if gram is None else gram))
 
     def solve(self, products: np.ndarray) -> np.ndarray:
         """Coefficients, from the columns' products with the outcomes."""
         return cho_solve(self._factor, products, check_finite=False)
 
     def coefficients(self, outcomes: np.ndarray) -> np.ndarray:
-        return self.solve(self.columns.T @ outcomes)
+        return self.solve(products_with(self.columns, outcomes))
 
     def residuals(self, outcomes: np.ndarray) -> np.ndarray:
-        return outcomes - self.columns @ self.coefficients(outcomes)
+        return outcomes - combined(self.columns, self.coefficients(outcomes))
+
+
+def blocks_of(columns: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Large columns are stored in single precision, and all arithmetic is in double."""
+    step = max(1, _VALUES_IN_BLOCK // columns.shape[1])
+    for start in range(0, len(columns), step):
+        yield (rows := slice(start, start + step)), columns[rows].astype(float, copy=False)
+
+
+def gram_of(columns: np.ndarray) -> np.ndarray:
+    return reduce(iadd, (block.T @ block for _, block in blocks_of(columns)))
+
+
+def products_with(columns: np.ndarray, values: np.ndarray | sparse.csr_array) -> np.ndarray:
+    """The transposed columns times the values."""
+    return reduce(iadd, (values[rows].T @ block for rows, block in blocks_of(columns))).T
+
+
+def combined(columns: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    return np.concatenate([block @ coefficients for _, block in blocks_of(columns)])
 
 
 def steadied(gram: np.ndarray) -> np.ndarray:

@@ -10,13 +10,15 @@ somewhere. It is a polynomial in the groups' η. By c, a motif may scale the eff
 CTCF's peaks are open anyway, so any other site does less there. h and c are shrunk towards 0.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
-from cotf.regions.linear import Components, Regression, centred
+from cotf.regions.linear import Components, Regression, centred, combined, gram_of
 from cotf.regions.sequence import Regions, best_of
 
 _KNOTS = np.array([0, 0.25, 0.5, 0.75])  # of the curve from a site's grade to its weight
@@ -26,7 +28,9 @@ _CURVE_COMPONENTS = 10  # their 55 products cost little beside the motifs' colum
 @dataclass(frozen=True)
 class Null:
     columns: np.ndarray  # (regions, columns): the additive part, then the terms of h
+    gram: np.ndarray
     n_additive: int
+    size: float  # of the largest η, in units of the noise
     components: Components
     outcomes: np.ndarray  # (regions, 1 + terms of f, components): the response, then f's terms
     singles: np.ndarray  # (motifs, groups), what a site of weight 1 does alone, centred
@@ -62,44 +66,54 @@ def weigh_sites(
 
 
 def fit_null(regions: Regions, sites: pd.DataFrame, n_motifs: int, levels: np.ndarray) -> Null:
-    weight = sites["weight"].to_numpy()
-    present = regions.members @ _best(regions, sites, weight, n_motifs)
-    middle = (sites["start"] + sites["end"]) / 2 - regions.dna.starts[sites["peak"]]
-    off_centre = np.abs(middle / regions.lengths[sites["peak"]] - 0.5)
+    n_covariates, n_groups = regions.covariates.shape[1], levels.shape[1]
     modifiers = [it - it.mean() for it in regions.modifiers.T if it.std() > 1e-3]
-    additive = np.hstack(
-        [
-            regions.covariates,
-            present,
-            regions.members @ _best(regions, sites, sites["grade"], n_motifs),
-            *(
-                regions.members @ _summed(regions, sites, it, n_motifs)
-                for it in (weight, weight * off_centre)
-            ),
-            *(present * it[:, None] for it in modifiers),
-        ]
-    )
-    n_covariates = regions.covariates.shape[1]
-    singles = Regression(additive[:, : n_covariates + n_motifs]).coefficients(levels)[n_covariates:]
-    residuals = Regression(additive).residuals(levels)
-    components = Components.of(residuals, additive.shape[1])
-    index = levels - residuals
+    n_additive = n_covariates + n_motifs * (6 + len(modifiers))
+    n_leading = min(n_groups, _CURVE_COMPONENTS)
+    # The largest array of the test, so it is filled in place.
+    n_columns = n_additive + 2 * n_groups + n_leading * (n_leading + 1) // 2
+    columns = np.empty((len(levels), n_columns), np.float32)
+    additive = columns[:, :n_additive]
+    additive[:, :n_covariates] = regions.covariates
+    blocks = np.split(additive[:, n_covariates:], 6 + len(modifiers), axis=1)
+    present, square, cube, graded, count, off_centre, *modified = blocks
+    weight = sites["weight"].to_numpy()
+    middle = (sites["start"] + sites["end"]) / 2 - regions.dna.starts[sites["peak"]]
+    distance = np.abs(middle / regions.lengths[sites["peak"]] - 0.5)
+    present[:] = regions.members @ _best(regions, sites, weight, n_motifs)
+    # With these, only regions that hold two different motifs tell the curve. Or else a site's
+    # misjudged weight would bend it.
+    square[:], cube[:] = present * present, present * present * present
+    graded[:] = regions.members @ _best(regions, sites, sites["grade"], n_motifs)
+    count[:] = regions.members @ _summed(regions, sites, weight, n_motifs)
+    off_centre[:] = regions.members @ _summed(regions, sites, weight * distance, n_motifs)
+    for block, modifier in zip(modified, modifiers, strict=True):
+        np.multiply(present, modifier[:, None], out=block)
+    simple = additive[:, : n_covariates + n_motifs]
+    effects = Regression(simple).coefficients(levels)
+    index = combined(simple, effects)
     index -= index.mean(axis=0)
     span = float(np.quantile(np.abs(index), 0.999))
     index /= span
-    mean = index.mean(axis=1, keepdims=True)
-    shared: tuple[np.ndarray, ...]
-    shared = index**2, index**3, index**4, index * mean, index**2 * mean, index * mean**2
-    shared = (*shared, *_own_bends(levels, index))
-    outcomes = np.stack(
-        [components.whiten(it) for it in (levels - levels.mean(axis=0), *shared)], axis=1
-    )
-    own = span / np.sqrt(components.variances.mean()) * _polynomial(index)
-    columns = np.hstack([additive, own])
-    return Null(columns, additive.shape[1], components, outcomes, centred(singles), present)
+    columns[:, n_additive:] = _polynomial(index)
+    gram = gram_of(columns)
+    residuals = Regression(additive, gram[:n_additive, :n_additive]).residuals(levels)
+    components = Components.of(residuals, n_additive)
+    shared = chain([levels - levels.mean(axis=0)], _shared_curve(index), _own_bends(levels, index))
+    outcomes = np.stack([components.whiten(it) for it in shared], axis=1)
+    size = span / np.sqrt(components.variances.mean())
+    singles = centred(effects[n_covariates:])
+    return Null(columns, gram, n_additive, size, components, outcomes, singles, present)
 
 
-def _own_bends(levels: np.ndarray, index: np.ndarray) -> list[np.ndarray]:
+def _shared_curve(index: np.ndarray) -> Iterator[np.ndarray]:
+    """The terms of f: each group's η times powers of itself and of the mean over the groups."""
+    mean, square = index.mean(axis=1, keepdims=True), index * index
+    yield from (square * it for it in (1, index, square, mean))
+    yield from (index * it for it in (mean, mean * mean))
+
+
+def _own_bends(levels: np.ndarray, index: np.ndarray) -> Iterator[np.ndarray]:
     """Terms of f for groups whose floors or ceilings differ, as with uneven depth.
 
     How a group bends shows against the regions' mean level, without a look at any pair.
@@ -109,7 +123,8 @@ def _own_bends(levels: np.ndarray, index: np.ndarray) -> list[np.ndarray]:
     _, slope, bend, twist = Regression(mean[:, None] ** np.arange(4)).coefficients(levels)
     slope = np.maximum(slope, 0.1 * np.abs(slope).max() + 1e-9)  # a flat group gives no scale
     hidden = index * slope.mean() / slope
-    return [bend * hidden**2, bend * hidden**3, twist * hidden**3, slope * hidden**2]
+    square = hidden * hidden
+    yield from (square * it for it in (bend, slope, bend * hidden, twist * hidden))
 
 
 def _polynomial(index: np.ndarray) -> np.ndarray:
@@ -118,7 +133,7 @@ def _polynomial(index: np.ndarray) -> np.ndarray:
     leading = index @ axes
     leading /= np.maximum(1, np.quantile(np.abs(leading), 0.999, axis=0))
     first, second = np.triu_indices(leading.shape[1])
-    return np.hstack([index**2, index**3, leading[:, first] * leading[:, second]])
+    return np.hstack([index**2, index**2 * index, leading[:, first] * leading[:, second]])
 
 
 def _ramps(grades: np.ndarray) -> np.ndarray:

@@ -82,10 +82,10 @@ def call_pairs(
 
 
 def _kinds(pairs: pd.DataFrame) -> np.ndarray:
-    """Less than the sum is redundancy if both TFs act one way and together do as much as one."""
+    """Less than the sum is redundancy if both TFs act one way, and together they still do."""
     a, b = (pairs[name] * pairs["direction"] for name in ("effect_a", "effect_b"))
     weaker = np.minimum(a, b)
-    redundant = (weaker > 0) & (pairs["effect"] + weaker > -2 * pairs["effect_error"])
+    redundant = (weaker > 0) & (a + b + pairs["effect"] > weaker / 2)
     kinds = {
         "homotypic": pairs["tf_a"] == pairs["tf_b"],
         "synergy": pairs["effect"] > 0,

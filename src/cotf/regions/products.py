@@ -6,17 +6,19 @@ the sum of the single effects. The last two kinds have one coefficient for all c
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import iadd
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_solve, solve_triangular
 
-from cotf.regions.linear import steadied
+from cotf.regions.linear import combined, products_with, steadied
 from cotf.regions.null import Null
 
 _LEAST_WEIGHT = 0.2  # of a site that may scale the others' effects; the weaker ones are most
+_ROWS_AT_ONCE = 1000  # so that their copy stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,8 @@ class Residualised:
     def less_null(self, values: np.ndarray, products: np.ndarray | None = None) -> np.ndarray:
         """(regions, any) less their fit by the null's columns, whose `products` may be known."""
         columns = self.products.null.columns
-        products = columns.T @ values if products is None else products
-        return values - columns @ cho_solve((self.factor, True), products, check_finite=False)
+        products = products_with(columns, values) if products is None else products
+        return values - combined(columns, cho_solve((self.factor, True), products))
 
 
 class Products:
@@ -78,17 +80,21 @@ class Products:
         """`values` is (regions, terms)."""
         self.null, self.values, by_region = null, values, values.tocsr()
         self.between = cache(lambda term: values.T @ values[:, [term]].toarray()[:, 0])
-        self.gram = steadied(null.columns.T @ null.columns)
-        self.overlap, self.squares = by_region.T @ null.columns, values.power(2).sum(axis=0)
-        self._scaling = np.where(null.present >= _LEAST_WEIGHT, null.present, 0)
+        self.gram = steadied(null.gram)
+        self.overlap, self.squares = (
+            products_with(null.columns, by_region).T,
+            values.power(2).sum(axis=0),
+        )
+        self._scaling = np.where(null.present >= _LEAST_WEIGHT, null.present, 0).astype(float)
         self._singles = null.present @ null.components.whiten(null.singles)
         flat, shape = null.outcomes.reshape(len(null.outcomes), -1), null.outcomes.shape[1:]
-        scores, fitted = [by_region.T @ flat], [null.columns.T @ flat]
+        scores, fitted = [by_region.T @ flat], [products_with(null.columns, flat)]
         for weights in self._scaling.T:
             rows = np.flatnonzero(weights)
             outcome = weights[rows, None] * self._singles[rows]
             scores.append(by_region[rows].T @ outcome)
-            fitted.append(null.columns[rows].T @ outcome)
+            parts = np.array_split(np.arange(len(rows)), 1 + len(rows) // _ROWS_AT_ONCE)
+            fitted.append(reduce(iadd, (null.columns[rows[it]].T @ outcome[it] for it in parts)))
         self._scores, self._fitted = np.hstack(scores), np.hstack(fitted)
         mixed = self._scaling.T @ np.einsum("rjk,rk->rj", null.outcomes, self._singles)
         scaled = self._scaling * np.linalg.norm(self._singles, axis=1, keepdims=True)
@@ -99,7 +105,7 @@ class Products:
         """With the coefficients h and c drawn from a normal distribution of this `spread`."""
         n_outcomes, n_components = self.null.outcomes.shape[1:]
         is_shrunk = np.arange(len(self.gram)) >= self.null.n_additive
-        factor = np.linalg.cholesky(self.gram + np.diag(is_shrunk / spread**2))
+        factor = np.linalg.cholesky(self.gram + np.diag(is_shrunk / (self.null.size * spread) ** 2))
         overlap = solve_triangular(factor, self.overlap.T, lower=True).T
         fitted = solve_triangular(factor, self._fitted, lower=True)
         scores = (self._scores - overlap @ fitted).reshape(len(overlap), -1, n_components)

@@ -37,7 +37,9 @@ def search_pairs(study: Study, library: Library, selected: Selected, threads: in
     null = fit_null(regions, sites, len(motifs), levels)
     singles = null.components.whiten(null.singles)
     sites = _by_family(sites, np.array([*range(n_paired), *selected.refining.values()]), singles)
-    residuals = regions.members.T @ Regression(null.columns).residuals(null.outcomes[:, 0])
+    residuals = regions.members.T @ Regression(null.columns, null.gram).residuals(
+        null.outcomes[:, 0]
+    )
     groups = null.components.contrasts(np.eye(levels.shape[1]))
     couples = find_couples(sites)
     terms = pair_terms(regions, sites, couples, n_paired, residuals @ groups.T)
@@ -46,7 +48,7 @@ def search_pairs(study: Study, library: Library, selected: Selected, threads: in
     active = matrices[: selected.n_active], singles[: selected.n_active]
     terms += word_terms(regions, sites, *active, residuals, groups, n_pairs)
     changes = (it - levels for it in study.response.without_each_donor())
-    values = sparse.csc_array(regions.members @ terms.values)
+    values = sparse.csc_array(regions.members @ terms.values) if study.of_genes else terms.values
     return Search(sites, couples, null, terms, score_terms(null, values, terms.about, changes))
 
 

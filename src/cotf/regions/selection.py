@@ -64,8 +64,9 @@ def select_motifs(
             claims[family] = np.maximum(claims[family], alike[member] * through)
         taken = claims.any(axis=0)
         allowed = np.where(taken, significant & (len(refining) < most // 2), len(paired) < most)
-        motif = int((gain * allowed).argmax())
-        if not gain[motif] * allowed[motif] or len(paired) + len(refining) == room:
+        merit = gain * allowed
+        motif = int((merit >= merit.max() * (1 - 1e-6)).argmax())  # rounding decides no tie
+        if not merit[motif] or len(paired) + len(refining) == room:
             break
         if taken[motif]:
             refining[motif] = int(claims[:, motif].argmax())

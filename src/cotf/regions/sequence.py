@@ -160,9 +160,14 @@ def _grade(scores: np.ndarray) -> np.ndarray:
 
 def best_of_overlapping(sites: pd.DataFrame, merit: str) -> pd.DataFrame:
     """Of each run of overlapping sites of one motif, the best by a column. Sorted by start."""
-    sites = sites.sort_values(["motif", "start"], kind="stable")
-    motif, start, end = (sites[name].to_numpy() for name in ("motif", "start", "end"))
+    order = np.argsort(
+        sites["motif"].to_numpy(np.int64) << 40 | sites["start"].to_numpy(), kind="stable"
+    )
+    names = ("motif", "start", "end", merit)
+    motif, start, end, value = (sites[name].to_numpy()[order] for name in names)
     begins = np.ones(len(sites), bool)
     begins[1:] = (motif[1:] != motif[:-1]) | (start[1:] >= end[:-1])
-    kept = np.lexsort((-sites[merit].to_numpy(), begins.cumsum()))[begins]
-    return sites.iloc[kept].sort_values("start", kind="stable", ignore_index=True)
+    run = begins.cumsum() - 1
+    best = np.flatnonzero(value == np.maximum.reduceat(value, np.flatnonzero(begins))[run])
+    best = best[np.diff(run[best], prepend=-1) > 0]
+    return sites.iloc[order[best[np.argsort(start[best], kind="stable")]]].reset_index(drop=True)

@@ -92,10 +92,11 @@ def pair_terms(
     residuals: np.ndarray,
 ) -> Terms:
     """`residuals` (peaks, contrasts) choose each pair's best spacing."""
-    motif, shape = sites["motif"].to_numpy(), (len(regions.lengths), n_motifs**2)
-    pair = motif[couples["a"]] * n_motifs + motif[couples["b"]]
-    couples = couples.assign(pair=pair, peak=sites["peak"].to_numpy()[couples["a"]])
-    apart = couples[couples["gap"] >= 0]
+    motif, shape = sites["motif"].to_numpy(np.int32), (len(regions.lengths), n_motifs**2)
+    pair, is_apart = motif[couples["a"]] * n_motifs + motif[couples["b"]], couples["gap"] >= 0
+    overlap = np.bincount(pair[~is_apart], couples["weight"][~is_apart], shape[1])
+    apart = couples[is_apart].reset_index(drop=True)
+    apart["pair"], apart["peak"] = pair[is_apart], sites["peak"].to_numpy()[apart["a"]]
     total = _summed(apart, apart["weight"], shape)
     joint = total.minimum(1)
     reach = NEAR / regions.lengths
@@ -111,22 +112,22 @@ def pair_terms(
     spacing = _apart_from(_summed(spaced, spaced["weight"], shape).minimum(1), joint)
 
     a, b = np.divmod(np.arange(shape[1]), n_motifs)
-    overlap = np.bincount(pair, couples["weight"] * (couples["gap"] < 0), shape[1])
     mass = np.bincount(motif, sites["weight"] ** 2, n_motifs)
     distinct = (a != b) & (overlap < _MOST_OVERLAP * np.minimum(mass[a], mass[b]))
     enough = effective_number(joint, 0) >= LEAST_SITES
     about = pd.DataFrame({"a": a, "b": b, "choice": best})
 
-    def tested(contrast: str, values: sparse.sparray, where: np.ndarray, tries: int = 1) -> Terms:
-        described = about[where].assign(contrast=contrast, tries=tries / _SHARES[contrast])
-        return Terms(sparse.csc_array(values)[:, np.flatnonzero(where)], described)
-
-    return (
-        tested("joint", joint, enough & distinct)
-        + tested("joint,near", together, enough & distinct)
-        + tested("near", near, enough)
-        + tested("spacing", spacing, enough & (best >= 0), _SPACINGS)
-    )
+    contrasts = {
+        "joint": (joint, enough & distinct, 1),
+        "joint,near": (together, enough & distinct, 1),
+        "near": (near, enough, 1),
+        "spacing": (spacing, enough & (best >= 0), _SPACINGS),
+    }
+    values, rows = [], []
+    for name, (terms, tested, tries) in contrasts.items():
+        values.append(sparse.csc_array(terms)[:, np.flatnonzero(tested)])
+        rows.append(about[tested].assign(contrast=name, tries=tries / _SHARES[name]))
+    return Terms(sparse.hstack(values, format="csc"), pd.concat(rows, ignore_index=True))
 
 
 def _summed(couples: pd.DataFrame, values: pd.Series, shape: tuple[int, int]) -> sparse.csc_array:

@@ -1,0 +1,162 @@
+"""`cotf region-tests` on files as users have them."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+from scipy import sparse
+
+from tests.regions.studies import GROUPS, TFS, WORDS, Study, word_counts
+
+N_CELLS = 480
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder, study = tmp_path_factory.mktemp("regions"), Study.of(10, 3000)
+    study.insert(200, WORDS[0], range(150), WORDS[4])
+    study.level[study.holds(0) & study.holds(4), 0] += 2
+    levels, peaks = study.levels(), study.peaks
+    records = (
+        f">{name}\n{dna}\n" for name, dna in zip(peaks["peak"], peaks["sequence"], strict=True)
+    )
+    (folder / "peaks.fa").write_text("".join(records))
+    with (folder / "motifs.jaspar").open("w") as stream:
+        for tf, word in zip([*TFS, "TWIN"], [*WORDS, WORDS[0]], strict=True):
+            stream.write(f">{tf} {tf}\n")
+            np.savetxt(stream, word_counts(word), "%d")
+    types = np.arange(N_CELLS) % 4
+    counts = study.rng.poisson(0.1 * 2 ** levels.T[types] * study.rng.uniform(0.5, 2, (N_CELLS, 1)))
+    obs = pd.DataFrame({"cell_type": np.array(GROUPS)[types]}, [f"c{it}" for it in range(N_CELLS)])
+    atac = AnnData(
+        sparse.csr_matrix(counts, dtype="f4"), obs, pd.DataFrame(index=peaks["peak"].tolist())
+    )
+    return folder, atac
+
+
+@pytest.fixture
+def run(cotf, files, tmp_path):
+    def run(*options, status=0, **inputs):
+        outdir = tmp_path / f"out{len(list(tmp_path.iterdir()))}"
+        for name, data in inputs.items():
+            path = outdir.with_name(f"{outdir.name}{name}").with_suffix(
+                ".h5ad" if isinstance(data, AnnData) else ".csv"
+            )
+            data.write_h5ad(path) if isinstance(data, AnnData) else data.to_csv(path)
+            options += f"--{name}", path
+        known = "--genome", files[0] / "peaks.fa", "--motifs", files[0] / "motifs.jaspar"
+        assert cotf("region-tests", *known, "--outdir", outdir, *options) == status
+        return outdir
+
+    return run
+
+
+def best(folder):
+    return tuple(
+        pd.read_table(folder / "region_pairs.tsv")
+        .query("called")
+        .iloc[0][["tf_a", "tf_b", "group"]]
+    )
+
+
+def record(folder):
+    return json.loads((folder / "region_tests.json").read_text())
+
+
+def test_cells_in_any_order_and_their_sums_give_the_same_pairs(run, files):
+    atac, rng = files[1], np.random.default_rng(0)
+    sums = atac.to_df().groupby(atac.obs["cell_type"].astype(str)).sum()
+    shuffled = atac[rng.permutation(atac.n_obs), rng.permutation(atac.n_vars)].copy()
+    first, *others = (
+        run("--threads", n, atac=it) for it, n in ((atac, 1), (shuffled, 2), (sums.T, 1), (sums, 1))
+    )
+    assert best(first) == ("TF00", "TF04", "B")
+    for other in others:
+        tables = (pd.read_table(it / "region_pairs.tsv") for it in (first, other))
+        pd.testing.assert_frame_equal(*tables, rtol=1e-3)
+
+
+def test_cells_without_labels_are_clustered(run, files):
+    bare = files[1].copy()
+    types = bare.obs.pop("cell_type")
+    folder = run(atac=bare)
+    clusters = pd.read_table(folder / "clusters.tsv", index_col="cell")["group"]
+    assert (pd.crosstab(clusters, types).max(axis=1).sum()) > 0.98 * N_CELLS
+    tf_a, tf_b, group = best(folder)
+    assert (tf_a, tf_b, types[clusters == group].mode()[0]) == ("TF00", "TF04", "B")
+
+
+def test_paired_rna_lends_its_labels_and_names_the_tf_of_a_family(run, files):
+    bare = files[1].copy()
+    obs = pd.DataFrame({"cell_type": bare.obs.pop("cell_type")})
+    rna = pd.DataFrame(5.0, obs.index, ["Tf00", "Twin", *(f"G{it}" for it in range(30))])
+    rna["Twin"] = np.where(obs["cell_type"] == "B", 5, 0)
+    folder = run(
+        atac=bare, expression=AnnData(rna.to_numpy(), obs, pd.DataFrame(index=rna.columns))
+    )
+    assert best(folder) == ("TF04", "Twin", "B")
+    assert pd.read_table(folder / "region_pairs.tsv")["family_b"][0] == "Twin,Tf00"
+
+
+def test_a_chosen_type_comes_first_and_an_unknown_one_is_refused(run, files, capsys):
+    folder = run("--cell-type", "mono", atac=files[1])
+    drivers = pd.read_table(folder / "drivers.tsv")
+    assert drivers["group"][0] == "Mono"
+    assert set(drivers["group"]) == set(GROUPS)
+    run("--cell-type", "NK", atac=files[1], status=2)
+    assert "Choose from B, Ery, Mono, T" in capsys.readouterr().err
+
+
+def test_a_type_of_one_donor_or_of_a_few_cells_is_left_out_with_the_reason(run, files):
+    atac = files[1].copy()
+    types = atac.obs["cell_type"].astype(str)
+    atac.obs["donor"] = np.where(types == "T", "d0", [f"d{it // 4 % 3}" for it in range(N_CELLS)])
+    atac.obs["cell_type"] = types.mask(np.arange(N_CELLS) < 3, "rare")
+    kept = record(run(atac=atac))
+    assert (kept["facts"]["groups"], kept["facts"]["donors"]) == (["B", "Ery", "Mono"], 3)
+    assert {it["examples"]: it["why"] for it in kept["dropped"] if it["what"] == "groups"} == {
+        "rare": "too few cells",
+        "T": "seen in one donor only",
+    }
+
+
+def test_a_missing_value_is_refused_with_its_place(run, files, capsys):
+    table = files[1][:4].to_df().T
+    table.iloc[7, 2] = np.nan
+    run(atac=table, status=2)
+    assert f"c2, {table.index[7]}: the value is missing" in capsys.readouterr().err
+
+
+def test_textbook_drivers_and_pairs_in_the_blood_peaks(cotf, real_data, tmp_path):
+    names = {
+        "atac": "accessibility.tsv.gz",
+        "expression": "rna_counts.csv.gz",
+        "genome": "peaks.fa.gz",
+    }
+    given = [
+        it
+        for option, name in names.items()
+        for it in (f"--{option}", real_data / "regions/blood_atac" / name)
+    ]
+    assert cotf("region-tests", *given, "--outdir", tmp_path) == 0
+    drivers = pd.read_table(tmp_path / "drivers.tsv").query("called and effect > 0")
+    leading = drivers.groupby("group")["tf"].first()
+    assert leading[["Ery", "CLP", "pDC"]].tolist() == ["GATA1", "EBF1", "TCF4"]
+    assert leading["GMP-A"].startswith("CEBP")
+    pairs = pd.read_table(tmp_path / "region_pairs.tsv").query("called and effect > 0")
+    group = pairs.set_index([pairs["tf_a"].str[:4], "tf_b"])["group"]
+    assert (group["GATA", "TAL1"], group["RUNX", "TCF4"]) == ("Ery", "pDC")
+    assert ("IRF8", "SPI1") in group
+
+
+def test_the_glucocorticoid_receptor_drives_the_response_to_dexamethasone(
+    cotf, real_data, tmp_path
+):
+    a549 = real_data / "regions/a549"
+    given = "--atac", a549 / "atac.h5ad", "--genome", a549 / "peaks.fa.gz"
+    assert cotf("region-tests", *given, "--cell-type-column", "hours", "--outdir", tmp_path) == 0
+    first = pd.read_table(tmp_path / "drivers.tsv").iloc[0]
+    assert (first["group"], first["called"]) == (3, True)
+    assert "NR3C1" in first["family"].split(",")
