@@ -21,6 +21,7 @@ def test_atac_has_the_same_cells_and_the_linked_peaks(study):
     atac, rna = (anndata.read_h5ad(study / f"{name}.h5ad") for name in ("atac", "expression"))
     assert atac.obs[["batch"]].equals(rna.obs)
     assert atac.obs.cell_type.value_counts().tolist() == [100] * 6
+    assert pd.crosstab(atac.obs.cell_type, atac.obs.batch).min(axis=None) > 25
     assert set(pd.read_table(study / "links.tsv").peak) < set(atac.var_names)
     assert atac.X.nnz < 0.25 * atac.n_obs * atac.n_vars
 

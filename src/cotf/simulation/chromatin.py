@@ -14,8 +14,17 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
+from cotf.binding.families import SAME_FAMILY, similarity
 from cotf.data import PAIR
-from cotf.simulation.dna import WORD_LENGTH, Dna, plant, random_peak, reverse_complement, spell
+from cotf.simulation.dna import (
+    WORD_LENGTH,
+    Dna,
+    plant,
+    random_peak,
+    reverse_complement,
+    spell,
+    word_counts,
+)
 from cotf.simulation.expression import Simulation
 from cotf.statistics import generator
 from cotf.tables.simulation import REGION_TRUTH
@@ -43,8 +52,8 @@ class Chromatin:
 
 def simulate_chromatin(simulation: Simulation, dna: Dna, n_unlinked: int, seed: int) -> Chromatin:
     rng = generator(seed, "chromatin")
-    cell_type = _cell_types(simulation.counts[simulation.tfs])
-    drivers, pairs = _choose(simulation, cell_type)
+    cell_type = _cell_types(simulation.counts[simulation.tfs], simulation.batch)
+    drivers, pairs = _choose(simulation, dna.words, cell_type)
     pairs = pairs if n_unlinked else pairs.head(0)
     unlinked = _unlinked_peaks(n_unlinked, dna.words, drivers, pairs, rng)
     dna = replace(dna, sequences=dna.sequences | dict(enumerate(unlinked, max(dna.sequences) + 1)))
@@ -64,26 +73,30 @@ def simulate_chromatin(simulation: Simulation, dna: Dna, n_unlinked: int, seed: 
     return Chromatin(dna, cell_type, _sequence(odds, cell_type, rng), drivers, truth)
 
 
-def _cell_types(counts: pd.DataFrame) -> np.ndarray:
+def _cell_types(counts: pd.DataFrame, batch: np.ndarray) -> np.ndarray:
     """Equal parts of the cells: halves on one principal axis of their RNA, thirds on the next."""
     logs = np.log1p(counts.to_numpy(float))
     logs -= logs.mean(axis=1, keepdims=True)
-    logs -= logs.mean(axis=0)
+    # Or a type might be a batch, and could not be compared across donors.
+    logs -= pd.DataFrame(logs).groupby(batch).transform("mean").to_numpy()
     state = logs @ np.linalg.eigh(logs.T @ logs)[1][:, :-3:-1]
     half = pd.qcut(state[:, 0], 2, labels=False)
     third = pd.Series(state[:, 1]).groupby(half).transform(pd.qcut, N_TYPES // 2, labels=False)
     return np.array([f"type{code + 1}" for code in half * (N_TYPES // 2) + third])
 
 
-def _choose(simulation: Simulation, cell_type: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _choose(
+    simulation: Simulation, words: dict[str, str], cell_type: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The drivers and pairs. Each type in turn takes the TF whose RNA marks it best.
 
     The first pair is the AND that has most genes in the expression, so both tests can find it.
     """
-    rna = np.log1p(simulation.counts[simulation.tfs].groupby(cell_type).mean())
+    rna = np.log1p(simulation.counts[_distinct(words)].groupby(cell_type).mean())
     rna -= rna.mean()
-    ands = simulation.truth[simulation.truth["logic"] == "and"].groupby(PAIR).size()
-    shared = list(ands.idxmax()) if len(ands) else []
+    ands = simulation.truth[simulation.truth["logic"] == "and"]
+    genes = ands[ands[PAIR].isin(list(rna)).all(axis=1)].groupby(PAIR).size()
+    shared = list(genes.idxmax()) if len(genes) else []
     groups = rna[shared].sum(axis=1).sort_values(ascending=False, kind="stable").index
     chosen = {group: list[str]() for group in groups} | {groups[0]: shared}
     rna = rna.drop(columns=shared)
@@ -101,6 +114,14 @@ def _choose(simulation: Simulation, cell_type: np.ndarray) -> tuple[pd.DataFrame
         pd.DataFrame(drivers, columns=["tf", "group"]),
         pd.DataFrame(pairs, columns=[*PAIR, "group", "arrangement"]),
     )
+
+
+def _distinct(words: dict[str, str]) -> list[str]:
+    """The TFs whose motif is least like any other: sites cannot tell look-alikes apart."""
+    matrices = [word_counts(word) for word in words.values()]
+    nearest = (similarity(matrices, matrices) - np.eye(len(words))).max(axis=1)
+    enough = np.sort(nearest)[: 2 * N_TYPES][-1]  # for two drivers in each type
+    return [tf for tf, it in zip(words, nearest, strict=True) if it < SAME_FAMILY or it <= enough]
 
 
 def _unlinked_peaks(
