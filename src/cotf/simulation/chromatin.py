@@ -80,9 +80,9 @@ def _cell_types(counts: pd.DataFrame, batch: np.ndarray) -> np.ndarray:
     # Or a type might be a batch, and could not be compared across donors.
     logs -= pd.DataFrame(logs).groupby(batch).transform("mean").to_numpy()
     state = logs @ np.linalg.eigh(logs.T @ logs)[1][:, :-3:-1]
-    half = pd.qcut(state[:, 0], 2, labels=False)
-    third = pd.Series(state[:, 1]).groupby(half).transform(pd.qcut, N_TYPES // 2, labels=False)
-    return np.array([f"type{code + 1}" for code in half * (N_TYPES // 2) + third])
+    half = state[:, 0].argsort().argsort() * 2 // len(state)
+    code = np.lexsort((state[:, 1], half)).argsort() * N_TYPES // len(state)
+    return np.array([f"type{number + 1}" for number in code])
 
 
 def _choose(
