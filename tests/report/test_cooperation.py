@@ -3,20 +3,23 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.finished import Finished
+from benchmarks.finished import Finished, filled
 from cotf import journal
 from cotf.io.folder import step
 from cotf.io.results import read_result, write_table
 from cotf.report.figures import qq_points
 from cotf.report.histogram import Histogram
 from cotf.report.power import detectable_effect, times_more_cells
+from cotf.settings import Settings
 from cotf.settings.linking import LinkSettings
 from cotf.statistics import q_values
 from cotf.tables.cooperation import PAIRS
 from cotf.tables.network import HIERARCHY, KEY_PAIRS, NETWORK
+from cotf.tables.validation import CHIP
 
 
 def prose(folder):
@@ -145,3 +148,12 @@ def test_methods_say_how_peaks_were_linked(cotf, reported, tmp_path, facts, told
         journal.note(**facts)
     assert cotf("report", reported(Finished(0)), tmp_path, "--outdir", tmp_path) == 0
     assert told in prose(tmp_path)
+
+
+@pytest.mark.parametrize(("q", "told"), [(0.5, "none is"), (0.01, "1 is")])
+def test_chip_confirms_the_sites_only_if_a_pair_is_enriched(cotf, reported, tmp_path, q, told):
+    with step("chip", tmp_path, Settings()) as folder:
+        write_table(CHIP, filled(CHIP, pd.DataFrame({"tf_a": ["A"], "tf_b": "B", "q": q})), folder)
+    assert cotf("report", reported(Finished(0)), tmp_path, "--outdir", tmp_path) == 0
+    assert f"Of 1 pair with data on both TFs, {told} co-enriched" in prose(tmp_path)
+    assert ("That confirms the sites" in prose(tmp_path)) == (q < 0.1)
