@@ -10,7 +10,7 @@ from cotf.cli.app import build
 from cotf.io.prepared import read_samples
 from cotf.settings.validation import GateSettings
 from cotf.simulation.courses import Design, simulate_tables
-from cotf.simulation.files import INPUT_FILES
+from cotf.simulation.files import INPUT_FILES, MULTIOME_FILES
 from cotf.validation.gates import fit_gates
 
 
@@ -38,6 +38,12 @@ def bind_and_gate(work: Path) -> None:
         fit_gates(samples, list(samples.genes[1:12]), triplets, GateSettings(method=method))
 
 
+def across_regions(work: Path) -> None:
+    cotf("simulate", work, n_cells=300, n_tfs=16, n_targets=8, peaks_per_gene=4, tfs_per_peak=4)
+    files = {option: work / MULTIOME_FILES[option] for option in ("atac", "genome", "motifs")}
+    cotf("region-tests", work / "regions", threads=1, **files)
+
+
 def cover(work: Path) -> None:
     scores = pd.DataFrame(np.random.default_rng(0).random((60, 30)))
     scores.add_prefix("type").add_prefix("TF", axis=0).to_csv(work / "specificity.csv")
@@ -54,6 +60,6 @@ def fit_logics(work: Path) -> None:
 
 
 if __name__ == "__main__":
-    for exercise in (bind_and_gate, cover, fit_logics):
+    for exercise in (bind_and_gate, across_regions, cover, fit_logics):
         with TemporaryDirectory() as scratch:
             exercise(Path(scratch))

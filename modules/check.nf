@@ -9,6 +9,7 @@ process CHECK {
     tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(genome, stageAs: 'genome/*'), val(cells), path(listed, stageAs: 'listed?/*')
 
     output:
+    tuple val(sample), path('check'), emit: checked
     tuple val(sample), path('check/check.json'), emit: versions
 
     script:
@@ -19,6 +20,6 @@ process CHECK {
 
     stub:
     """
-    mkdir -p check && touch check/check.json
+    mkdir -p check && echo '{"facts": {}}' > check/check.json
     """
 }

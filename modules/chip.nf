@@ -5,16 +5,17 @@ process CHIP {
     label 'large'
 
     input:
-    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), val(cells), path(listed, stageAs: 'listed?/*'), path(scanned), path(prepared), path(calls), path(lifted)
+    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), val(cells), path(listed, stageAs: 'listed?/*'), path(scanned), path(prepared), path(calls), path(regions), path(lifted)
 
     output:
     tuple val(sample), path('chip'), emit: results
     tuple val(sample), path('chip/chip.json'), emit: versions
 
     script:
+    def acrossCells = calls ? "--scanned ${scanned} --prepared ${prepared} --calls ${calls}" : ''
     """
     printf '%s\\t%s\\t%s\\n' factor file bigwig ${cells} > sheet.tsv
-    cotf-chip ${options} --chip sheet.tsv --scanned ${scanned} --prepared ${prepared} --calls ${calls} ${lifted ? '--lifted ' + lifted : ''} --outdir chip
+    cotf-chip ${options} --chip sheet.tsv ${acrossCells} ${regions ? '--regions ' + regions : ''} ${lifted ? '--lifted ' + lifted : ''} --outdir chip
     """
 
     stub:

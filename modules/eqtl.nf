@@ -5,15 +5,16 @@ process EQTL {
     label 'large'
 
     input:
-    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(genome, stageAs: 'genome/*'), path(scanned), path(prepared), path(calls)
+    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(genome, stageAs: 'genome/*'), path(scanned), path(prepared), path(calls), path(regions)
 
     output:
     tuple val(sample), path('eqtl'), emit: results
     tuple val(sample), path('eqtl/eqtl.json'), emit: versions
 
     script:
+    def acrossCells = calls ? "--scanned ${scanned} --prepared ${prepared} --calls ${calls}" : ''
     """
-    cotf-eqtl ${options} --scanned ${scanned} --prepared ${prepared} --calls ${calls} --outdir eqtl
+    cotf-eqtl ${options} ${acrossCells} ${regions ? '--regions ' + regions : ''} --outdir eqtl
     """
 
     stub:

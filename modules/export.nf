@@ -4,15 +4,16 @@ process EXPORT {
     label 'large'
 
     input:
-    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(scanned), path(prepared), path(calls)
+    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(scanned), path(prepared), path(calls), path(regions)
 
     output:
     tuple val(sample), path('export'), emit: results
     tuple val(sample), path('export/export.json'), emit: versions
 
     script:
+    def acrossCells = calls ? "--scanned ${scanned} --prepared ${prepared} --calls ${calls}" : ''
     """
-    cotf-export ${options} --scanned ${scanned} --prepared ${prepared} --calls ${calls} --outdir export
+    cotf-export ${options} ${acrossCells} ${regions ? '--regions ' + regions : ''} --outdir export
     """
 
     stub:

@@ -4,7 +4,7 @@ process LIFTOVER {
     label 'small'
 
     input:
-    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(scanned)
+    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(scanned), path(regions)
 
     output:
     tuple val(sample), path('liftover'), emit: results
@@ -12,7 +12,7 @@ process LIFTOVER {
 
     script:
     """
-    cotf-liftover ${options} --scanned ${scanned} --outdir liftover
+    cotf-liftover ${options} ${scanned ? '--scanned ' + scanned : ''} ${regions ? '--regions ' + regions : ''} --outdir liftover
     """
 
     stub:

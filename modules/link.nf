@@ -18,6 +18,6 @@ process LINK {
 
     stub:
     """
-    mkdir -p link && touch link/link.json link/peak_links.tsv
+    mkdir -p link && touch link/peak_links.tsv && echo '{"facts": {}}' > link/link.json
     """
 }

@@ -13,7 +13,7 @@ process REPORT {
 
     script:
     """
-    cotf-report ${options} ${folders} record*/ --outdir report
+    cotf-report ${options} ${folders} ${records ? 'record*/' : ''} --outdir report
     """
 
     stub:

@@ -18,6 +18,6 @@ process SIMULATE {
 
     stub:
     """
-    mkdir results && touch results/simulate.json results/{expression.h5ad,links.tsv,genome.fa,motifs.jaspar,genes.gtf}
+    mkdir results && touch results/simulate.json results/{expression.h5ad,atac.h5ad,links.tsv,genome.fa,motifs.jaspar,genes.gtf}
     """
 }

@@ -4,15 +4,16 @@ process SUMMARISE {
     label 'large'
 
     input:
-    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(scanned), path(prepared), path(calls)
+    tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(scanned), path(prepared), path(calls), path(regions)
 
     output:
     tuple val(sample), path('summarise'), emit: results
     tuple val(sample), path('summarise/summarise.json'), emit: versions
 
     script:
+    def acrossCells = calls ? "--scanned ${scanned} --prepared ${prepared} --calls ${calls}" : ''
     """
-    cotf-summarise ${options} --scanned ${scanned} --prepared ${prepared} --calls ${calls} --outdir summarise
+    cotf-summarise ${options} ${acrossCells} ${regions ? '--regions ' + regions : ''} --outdir summarise
     """
 
     stub:

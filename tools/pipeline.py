@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from cotf import __version__
-from cotf.cli import contrast, run
+from cotf.cli import contrast, regions, run
 from cotf.io.steps import FOLLOW_UPS
 from cotf.report.page import FIGURES, PAGE
 from cotf.report.record import RECORD
 from cotf.settings import Settings, repeatable, setting
-from cotf.simulation.files import INPUT_FILES
+from cotf.simulation.files import MULTIOME_FILES, WRITTEN
 from cotf.tables import kinetics, safeguard
-from cotf.tables.simulation import TRUTH
 from tools.reference import settings_of
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -30,10 +29,11 @@ JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 # The commands whose options are the pipeline's parameters, and what each may publish.
 PUBLISHED = {
     "run": run.RESULTS,
+    "regions": regions.RESULTS,
     "compare": contrast.RESULTS,
     "safeguard": (*(table.file for table in safeguard.TABLES), PAGE, FIGURES, RECORD),
     "logictrn": (*(table.file for table in kinetics.TABLES), PAGE, FIGURES, RECORD),
-    "simulate": (*INPUT_FILES.values(), TRUTH.file, "simulate.json"),
+    "simulate": WRITTEN,
 }
 
 Schema = dict[str, Any]
@@ -43,14 +43,14 @@ Schema = dict[str, Any]
 class Job(Settings):
     """What to run, and where the results go"""
 
-    analysis: Literal["run", "compare", "safeguard", "logictrn"] = setting(
+    analysis: Literal["run", "regions", "compare", "safeguard", "logictrn"] = setting(
         "run", "The `cotf` command to run."
     )
     input: str | None = setting(
         None, "Sample sheet: a row for each data set, with `sample` and any of its options."
     )
     outdir: str = setting("results", "Folder to write to; each sample gets one inside it.")
-    simulate: bool = setting(False, "Without `--expression` or `--input`, simulate the inputs.")
+    simulate: bool = setting(False, "Without input files, simulate the inputs.")
     shards: int = setting(8, "Tasks over which `logictrn` spreads its genes.", low=1)
     help: bool = setting(False, "List the parameters of the chosen analysis, and stop.")
 
@@ -199,9 +199,9 @@ def commands() -> Schema:
         if command in PUBLISHED:
             required = [name for name, it in paths.items() if it.default is it.empty]
             listed[command] |= {"required": required, "results": sorted(PUBLISHED[command])}
-    listed["simulate"]["inputs"] = INPUT_FILES
+    listed["simulate"]["inputs"] = MULTIOME_FILES
     follow_ups = {name: step.patterns({}) for name, step in FOLLOW_UPS.items()}
-    for command in "run", "compare":
+    for command in "run", "regions", "compare":
         listed[command]["follow_ups"] = follow_ups
     return {"$comment": NOTICE, **listed}
 

@@ -4,6 +4,11 @@ def readJson(path) {
     return new groovy.json.JsonSlurperClassic().parseText(path.getText('UTF-8'))
 }
 
+// What a step found, from the folder that it wrote.
+def factsOf(folder, step) {
+    return readJson(folder.resolve("${step}.json")).facts
+}
+
 def declared(command) {
     return readJson(projectDir.resolve('assets/commands.json'))[command]
 }
@@ -51,6 +56,10 @@ def option(name, value) {
 
 def quoted(value) {
     return "'${value.toString().replace("'", "'\\''")}'"
+}
+
+def withGenome(sample, values, command) {
+    return [sample] + arguments(values, command, [genome: 'genome']) + [withIndexes(values.genome)]
 }
 
 // A copy of a stale index would look fresh, so only fresh ones travel with the genome.

@@ -2,22 +2,17 @@ include { CALL } from '../modules/call'
 include { CANDIDATES } from '../modules/candidates'
 include { CHECK } from '../modules/check'
 include { COBIND } from '../modules/cobind'
-include { COLLECT } from '../modules/collect'
-include { EXPORT } from '../modules/export'
 include { GRAMMAR } from '../modules/grammar'
 include { LINK } from '../modules/link'
-include { NETWORK } from '../modules/network'
 include { PERTURB } from '../modules/perturb'
 include { PREPARE } from '../modules/prepare'
-include { REPORT } from '../modules/report'
 include { SCAN } from '../modules/scan'
 include { SIMULATE } from '../modules/simulate'
 include { TEST } from '../modules/test'
 include { TRAIN_CHUNKS } from '../modules/train_chunks'
 include { TRIPLES } from '../modules/triples'
-include { VERDICT } from '../modules/verdict'
-include { VALIDATION ; readChipSheet } from './validation'
-include { arguments ; declared ; gathered ; invoke ; readJson ; withIndexes } from './commands'
+include { VALIDATION } from './validation'
+include { declared ; factsOf ; gathered ; invoke ; readJson ; withGenome } from './commands'
 
 // Every channel starts with the sample, which is what `join` and `combine` match.
 workflow SCANNING {
@@ -25,29 +20,29 @@ workflow SCANNING {
     samples
 
     main:
-    CHECK(samples.map { sample, values ->
-        withGenome(sample, values + [chip: null], 'check') + (values.chip ? readChipSheet(values.chip) : ['', []])
-    })
-    checked = samples.join(CHECK.out.versions).map { sample, values, _record -> [sample, values] }
-    LINK(checked.filter { _sample, values -> !values.links }.map { sample, values -> withGenome(sample, values, 'link') })
-    withLinks = samples
+    checked = CHECK(samples.map { sample, values -> withGenome(sample, values + [chip: null], 'check') + values.chip_sheet }).checked
+    withCells = samples.join(checked).filter { _sample, _values, check -> !factsOf(check, 'check').cell_test_left_out }
+    LINK(withCells.filter { _sample, values, _check -> !values.links }.map { sample, values, _check -> withGenome(sample, values, 'link') })
+    // With no link, a run goes on across regions. If it cannot, the scan refuses the empty table.
+    withLinks = withCells
         .join(LINK.out.linked)
-        .map { sample, values, folder -> [sample, values + [links: folder.resolve('peak_links.tsv')]] }
-        .mix(checked.filter { _sample, values -> values.links })
+        .filter { _sample, _values, check, folder -> factsOf(folder, 'link').links != 0 || factsOf(check, 'check').region_test_left_out }
+        .map { sample, values, _check, folder -> [sample, values + [links: folder.resolve('peak_links.tsv')]] }
+        .mix(withCells.filter { _sample, values, _check -> values.links }.map { sample, values, _check -> [sample, values] })
     scanned = SCAN(withLinks.map { sample, values -> withGenome(sample, values, 'scan') }).scanned
     linked = LINK.out.linked
 
     emit:
+    checked
     scanned
     linked
 }
 
-// The rest of `cotf run`.
+// The test across cells, for the samples that were scanned.
 workflow COOPERATION {
     take:
     samples
     scanned
-    linked
 
     main:
     prepared = PREPARE(invoke(samples, 'prepare').join(scanned)).prepared
@@ -68,8 +63,6 @@ workflow COOPERATION {
     models = TRAIN_CHUNKS.out.models.transpose()
     parts = gathered(CANDIDATES.out.chunks.transpose().mix(models, TRAIN_CHUNKS.out.scores.transpose(), TEST.out.scores))
     calls = CALL(invoke(samples, 'call').join(prepared).join(cobinding).join(parts)).calls
-    network = NETWORK(invoke(samples, 'network').join(prepared).join(calls)).network
-    exports = EXPORT(invoke(samples, 'export').join(scanned).join(prepared).join(calls)).results
 
     grammar = GRAMMAR(invoke(samples, 'grammar').join(scanned).join(prepared).join(cobinding).join(calls)).results
     withTriples = samples.filter { _sample, values -> values.triples }
@@ -78,19 +71,17 @@ workflow COOPERATION {
     PERTURB(invoke(perturbed, 'perturb').join(prepared).join(calls).join(gathered(models)))
 
     // A further step mixes its folder in here, and so reaches the report and the results.
-    evidence = cobinding.mix(calls, network, grammar, VALIDATION(samples, scanned, prepared, calls, gathered(models)))
-    verdicts = VERDICT(invoke(samples, 'verdict').join(gathered(evidence))).results
-    folders = scanned.mix(linked, prepared, evidence, verdicts, exports, TRIPLES.out.results, PERTURB.out.results)
+    folders = cobinding
+        .mix(calls, grammar, TRIPLES.out.results, PERTURB.out.results)
+        .mix(VALIDATION(samples, scanned, prepared, calls, gathered(models)))
     records = CANDIDATES.out.versions.mix(TRAIN_CHUNKS.out.versions.transpose(), TEST.out.versions)
-    REPORT(invoke(samples, 'report').join(gathered(folders)).join(gathered(records)))
-    COLLECT(gathered(folders.mix(models, REPORT.out.report)))
+    cells = scanned.join(prepared).join(calls)
 
     emit:
-    COLLECT.out.results
-}
-
-def withGenome(sample, values, command) {
-    return [sample] + arguments(values, command, [genome: 'genome']) + [withIndexes(values.genome)]
+    cells
+    folders
+    models
+    records
 }
 
 // The same samples, with simulated inputs. Those are published under inputs/, as by `cotf demo`.

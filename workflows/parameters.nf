@@ -25,7 +25,7 @@ def readParameters(parameters, commandLine) {
             log.warn("--${name} has no effect: it is not an option of --analysis ${given.analysis}.")
         }
     }
-    return given + [simulate: given.simulate && given.analysis in ['run', 'compare'] && !given.expression && !given.input]
+    return given + [simulate: given.simulate && given.analysis in ['run', 'regions', 'compare'] && !given.expression && !given.atac && !given.input]
 }
 
 // Nextflow would keep the last value.

@@ -1,8 +1,8 @@
 // The data sets to analyse: the rows of the sample sheet, or the one that the parameters describe.
 
-include { declared ; optionsOf ; parameterSchemas } from './commands'
+include { declared ; optionsOf ; parameterSchemas ; quoted } from './commands'
 include { readTable } from './tables'
-include { typed } from './values'
+include { existing ; typed } from './values'
 
 // A list of [sample, values]. `sample` keys every channel and is an input of every task, so it
 // holds no setting. It does hold a hash of the package, which `-resume` would not see otherwise.
@@ -16,8 +16,9 @@ def readSamples(given) {
         if (missing && !given.simulate) {
             error(name ? "${given.input}: ${name} has no ${missing}. Fill that column, or give --${missing}." : "Give --${missing}. See --help.")
         }
+        def sheet = values.chip && 'chip' in optionsOf(given.analysis) ? readChipSheet(values.chip) : ['', []]
         // A tag becomes the name of a cluster's job.
-        [[name: name, tag: name.replaceAll(/[^\w.-]/, '_') ?: 'cotf', source: source], values]
+        [[name: name, tag: name.replaceAll(/[^\w.-]/, '_') ?: 'cotf', source: source], values + [chip_sheet: sheet]]
     }
 }
 
@@ -39,6 +40,23 @@ def readSheet(sheet, analysis) {
         }
     }
     return rows ?: error("${sheet} lists no sample. Add a row for each.")
+}
+
+// [cells, files]: the sheet's cells as shell words, with each file where CHIP stages it.
+def readChipSheet(sheet) {
+    def files = []
+    def rows = readTable(sheet, 'factor').findAll { _line, cells -> !cells.values().first().startsWith('#') }
+    def words = rows.collectMany { line, cells ->
+        def staged = [cells.file, cells.bigwig].collect { name ->
+            if (name in [null, '.', 'NA']) {
+                return ''
+            }
+            files.add(existing(name.replace('\\', '/'), "${sheet}, line ${line}: the file is '${name}'.", sheet.parent))
+            "listed${files.size()}/${files.last().name}"
+        }
+        ([cells.factor ?: ''] + staged).collect { cell -> quoted(cell) }
+    }
+    return [words.join(' '), files]
 }
 
 def sourceHash() {

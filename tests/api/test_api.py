@@ -17,6 +17,7 @@ from cotf.api.arguments import as_files
 from cotf.io.expression import read_expression
 from cotf.settings.expression import Selection
 from cotf.simulation.courses import Design, simulate_tables
+from cotf.tables import regions
 
 
 @pytest.fixture(scope="module")
@@ -162,12 +163,15 @@ def test_plots_draw_on_the_axes_that_they_are_given(results):
 
 
 def test_safeguard_takes_labelled_cells_and_a_list_of_tfs(tmp_path):
-    types, lineage_tfs = np.repeat(np.arange(12), 40), ["Sox10", "Gata1", "Pax5"]
-    rates = np.c_[20 * (types[:, None] // 4 == np.arange(3)), np.full((480, 2), 20)]
+    types, lineage_tfs = np.repeat(np.arange(30), 20), ["Sox10", "Gata1", "Pax5"]
+    # Each type also has a TF of its own, so that chance has others to choose from.
+    own = [f"Own{number}" for number in range(30)]
+    shared, alone = types[:, None] % 3 == np.arange(3), types[:, None] == np.arange(30)
+    rates = np.c_[40 * shared, 4 * alone, np.full((600, 2), 20)]
     counts = pd.DataFrame(np.random.default_rng(0).poisson(rates)).rename(index=str)
-    cells = anndata.AnnData(counts.set_axis([*lineage_tfs, "Actb", "Yy1"], axis=1))
+    cells = anndata.AnnData(counts.set_axis([*lineage_tfs, *own, "Actb", "Yy1"], axis=1))
     cells.obs["cell_type"] = types
-    tfs = [*lineage_tfs, "Yy1"]
+    tfs = [*lineage_tfs, *own, "Yy1"]
     found = api.tl.safeguard(cells, tfs=tfs, subsamples=10, threads=1, outdir=tmp_path)
     assert set(found.safeguard.query("frequency == 1").tf) == set(lineage_tfs)
     assert api.load(tmp_path).covers.equals(found.covers)
@@ -208,3 +212,19 @@ def test_further_questions_are_asked_of_finished_results(results):
     best = results.verdicts.iloc[0]
     changes = api.tl.perturb(results, knock_out=[best.tf_a, best.tf_b], threads=1).perturbations
     assert set(best.targets.split(",")) <= set(changes.gene)
+
+
+def test_results_without_the_newer_tables_and_columns_open_and_get_their_verdicts(demo, tmp_path):
+    folder = shutil.copytree(demo, tmp_path / "earlier")
+    for table in regions.TABLES:
+        (folder / table.file).unlink(missing_ok=True)
+    network = pd.read_table(folder / "network.tsv").query("test != 'regions'")
+    network.loc[:, :"kind"].to_csv(folder / "network.tsv", sep="\t", index=False)
+    for name, last in ("cobinding", "q"), ("key_pairs", "targets"), ("verdicts", "targets"):
+        rows = pd.read_table(folder / f"{name}.tsv", dtype=str)
+        rows.loc[:, :last].to_csv(folder / f"{name}.tsv", sep="\t", index=False)
+    results = api.load(folder)
+    assert results.network.gene.tolist() == network.gene.tolist()
+    verdicts = api.tl.verdict(results).verdicts
+    assert sorted(verdicts.q) == sorted(results.pairs.q)
+    assert verdicts.n_targets.sum() == len(network)

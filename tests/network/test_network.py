@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from cotf import journal
 from cotf.errors import InputError
+from cotf.exports.graph import cooperation_graph
 from cotf.io.key_tfs import match_key_tfs
+from cotf.network.edges import join_edges, region_edges
 from cotf.network.hierarchy import place_tfs
 from cotf.network.pairs import top_pairs
 
@@ -77,3 +79,36 @@ def test_key_tfs_take_the_spelling_of_the_expression_file():
     assert match_key_tfs(["nkx2.2", "ENSG00000100146.3"], genes) == ["NKX2-2", "SOX10"]
     with pytest.raises(InputError, match=r"no gene SOX1O \(perhaps SOX10\)"):
         match_key_tfs(["SOX10", "SOX1O"], genes)
+
+
+REGION_PAIRS = pd.DataFrame(
+    [("A", "B", "A,E", "B", 1e-4, True), ("C", "CAG", "C", "", 1e-12, True)],
+    columns=["tf_a", "tf_b", "family_a", "family_b", "p", "called"],
+).assign(group="T", effect=0.5, q=0.01, kind="synergy")
+TARGETS = pd.DataFrame(
+    [
+        *(("A", "B", "x", "p1", 1.0), ("A", "B", "x", "p2", 2.0), ("A", "B", "y", "p3", -1.0)),
+        *(("A", "B", "", "p4", 1.0), ("C", "CAG", "D", "p1", 1.0)),
+    ],
+    columns=["tf_a", "tf_b", "gene", "peak", "score"],
+)
+
+
+def test_a_region_call_points_to_the_genes_that_respond_and_joins_a_call_across_cells():
+    cells = calls_of("ABx", "BCx").assign(n_peaks=1, shapley=0.1, effect=-1.0, q=0.05, kind="k")
+    edges = join_edges(cells, region_edges(REGION_PAIRS, TARGETS))
+    found = edges.fillna({"score": 0})[["tf_a", "tf_b", "gene", "test", "effect", "score"]]
+    assert found.to_numpy().tolist() == [
+        ["A", "B", "x", "both", -1, 2],
+        ["B", "C", "x", "cells", -1, 0],
+        ["C", "CAG", "D", "regions", 0.5, 1],
+    ]
+
+
+def test_a_half_site_is_no_tf_and_any_member_of_a_family_is_a_key_tf():
+    edges = region_edges(REGION_PAIRS, TARGETS)
+    assert sorted(place_tfs(edges, GENES).tf) == ["C", "D"]
+    assert list(cooperation_graph(edges, GENES).predecessors("C+CAG")) == ["C"]
+    assert sorted(top_pairs(PAIRS[:0], edges, [], REGION_PAIRS).tf) == ["A", "B", "C"]
+    top = top_pairs(PAIRS, edges, ["E"], REGION_PAIRS)
+    assert top[["tf", "tf_a", "tf_b", "targets"]].to_numpy().tolist() == [["E", "A", "B", "x"]]

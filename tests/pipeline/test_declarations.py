@@ -17,7 +17,7 @@ from tools.pipeline import ROOT, commands, generated
 MODULES = {path.stem: path.read_text() for path in sorted(ROOT.glob("modules/*.nf"))}
 COMMANDS = {name for names in PANELS.values() for name in names}
 # These chain the steps themselves; in the pipeline, a workflow does.
-CHAINS = {"run", "compare", "demo", "logictrn"}
+CHAINS = {"run", "regions", "compare", "demo", "logictrn"}
 
 
 def listed(name):
@@ -63,7 +63,7 @@ def test_a_module_runs_its_script_and_has_a_label_a_stub_versions_and_a_test(mod
     assert (ROOT / "tests/pipeline/modules" / f"{module}.nf.test").exists()
 
 
-@pytest.mark.parametrize("analysis", ["run", "logictrn"])
+@pytest.mark.parametrize("analysis", ["run", "regions", "logictrn"])
 def test_every_option_of_an_analysis_reaches_a_step(analysis):
     taken = {
         name: {*command["files"], *command["settings"]}
@@ -71,7 +71,9 @@ def test_every_option_of_an_analysis_reaches_a_step(analysis):
         if name in {analysis, *MODULES} - {"simulate", "safeguard", "check"}
     }
     steps = [
-        name for name in taken.keys() - CHAINS if name.startswith("logictrn") == (analysis != "run")
+        name
+        for name in taken.keys() - CHAINS
+        if name.startswith("logictrn") == (analysis == "logictrn")
     ]
     workflows = "".join(path.read_text() for path in ROOT.glob("workflows/*.nf"))
     switches = set(re.findall(r"-> values\.(\w+)", workflows))

@@ -13,7 +13,7 @@ import pytest
 from cotf.io.folder import step
 from cotf.settings import Settings
 from cotf.simulation.courses import Design, simulate_tables
-from cotf.simulation.files import INPUT_FILES
+from cotf.simulation.files import INPUT_FILES, MULTIOME_FILES
 from tests.pipeline.driver import ROOT, Nextflow, files_in, tables_in
 
 # As on a cloud: a task sees only copies of its declared inputs, in a folder of its own.
@@ -26,7 +26,7 @@ if mkdir '{mark}' 2>/dev/null; then kill -9 $$; fi
 
 
 def options(inputs):
-    return [word for name, file in INPUT_FILES.items() for word in (f"--{name}", inputs / file)]
+    return [word for name, file in MULTIOME_FILES.items() for word in (f"--{name}", inputs / file)]
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,7 @@ def test_the_test_profile_publishes_what_cotf_run_writes(strict, first, expected
     assert files_in(results) == files_in(expected)
     assert tables_in(results) == tables_in(expected)
     assert len(pd.read_table(results / "network.tsv")) > 0
+    assert pd.read_table(results / "drivers.tsv")["called"].any()
     record, wanted = (json.loads((it / "run.json").read_text()) for it in (results, expected))
     # `cotf run` also records the settings of the validations that were not asked for.
     assert record.pop("settings").items() <= wanted.pop("settings").items()
@@ -91,7 +92,9 @@ def test_resume_reruns_only_what_a_setting_touches(strict, first):
     tf = pd.read_table(strict.folder / "first" / "network.tsv")["tf_a"][0]
     changed = strict.run("-profile", "test", "--key_tfs", tf, "--outdir", "key", "-resume")
     assert {"NETWORK", "REPORT"} <= set(changed.processes())
-    assert {"SCAN", "PREPARE", "TRAIN_CHUNKS", "TEST", "CALL"}.isdisjoint(changed.processes())
+    assert {"REGION_TESTS", "SCAN", "PREPARE", "TRAIN_CHUNKS", "TEST", "CALL"}.isdisjoint(
+        changed.processes()
+    )
     assert pd.read_table(strict.folder / "key" / "key_pairs.tsv")["tf"].tolist() == [tf]
 
 
@@ -139,6 +142,27 @@ def test_a_sample_sheet_keeps_text_as_text_on_the_oldest_nextflow(cotf, inputs, 
         settings = ["--cell-type", cell_type, "--method", method, "--max-epochs", 2, "--threads", 1]
         assert cotf("run", *own, *shared, *settings, "--outdir", tmp_path / method) == 0
         assert tables_in(tmp_path / "results" / sample) == tables_in(tmp_path / method)
+
+
+@pytest.mark.parametrize("analysis", ["regions", "run"])
+def test_without_the_test_across_cells(cotf, inputs, tmp_path, analysis):
+    cells = anndata.read_h5ad(inputs / "expression.h5ad")
+    cells.X = np.log1p(np.log1p(cells.X.toarray()))  # no counts can be recovered
+    cells.write_h5ad(tmp_path / "logged.h5ad")
+    (tmp_path / "known.csv").write_text("tf_a,tf_b\nTF01,TF02\n")
+    given = [*options(inputs), "--threads", 1]
+    given[given.index("--expression") + 1] = tmp_path / "logged.h5ad"
+    results, expected, known = (tmp_path / it for it in ("results", "expected", "known.csv"))
+    assert cotf(analysis, *given, "--known-pairs", known, "--outdir", expected) == 0
+
+    nextflow = Nextflow(tmp_path, NOTHING_SHARED, NXF_SYNTAX_PARSER="v2")
+    finished = nextflow.run("--analysis", analysis, *given, "--known_pairs", known)
+
+    assert "SCAN" not in finished.processes()
+    assert files_in(results) == files_in(expected)
+    assert tables_in(results) == tables_in(expected)
+    record, wanted = (json.loads((it / "run.json").read_text()) for it in (results, expected))
+    assert record["facts"] == wanted["facts"]
 
 
 def test_bad_input_is_not_retried(inputs, tmp_path):

@@ -6,6 +6,7 @@ from cotf.io.results import read_result, write_table
 from cotf.tables.binding import COBINDING, GRAMMAR
 from cotf.tables.cooperation import PAIRS
 from cotf.tables.network import NETWORK
+from cotf.tables.regions import REGION_PAIRS
 from cotf.tables.validation import CHIP, EQTL_PAIRS, GATES, REPLICATION, VERDICTS
 
 # Every pair is of A and another TF, by which it is known here.
@@ -98,3 +99,14 @@ def test_missing_or_doubled_table_is_refused(cotf, tmp_path, capsys):
     assert "0 of the folders hold network.tsv" in capsys.readouterr().err
     assert cotf("verdict", tmp_path, write(other, [PAIRS, NETWORK]), "--outdir", other) == 2
     assert "2 of the folders hold pairs.tsv" in capsys.readouterr().err
+
+
+def test_each_of_two_tests_gets_half_of_the_rate(judged, tmp_path):
+    regions = {"tf_b": list("BFXY"), "q": [0.001, 0.04, 0.02, 0.07], "rna_q": [1, 1, 0.01, 0.01]}
+    rows = pd.DataFrame(regions).assign(tf_a="A", called=True, effect=-1.0, kind="redundancy")
+    write_table(REGION_PAIRS, filled(REGION_PAIRS, rows), tmp_path)
+    pairs = judged(PAIRS, NETWORK, COBINDING).loc[list("BCFGXY")]
+    assert pairs.q.tolist() == [0.002, 0.04, 0.08, 0.1, 0.04, 0.14]
+    assert pairs.carried_by.tolist() == ["both", "cells", "regions", "", "regions", ""]
+    assert pairs.verdict[["G", "X", "Y"]].tolist() == ["unproven", "corroborated", "unproven"]
+    assert pairs.sign[["B", "X"]].tolist() == ["positive", "negative"]

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cotf.cli import regions, run
+from cotf.cli.left_out import regions_alone
 from cotf.errors import InputError
 from cotf.io.results import read_blocks
 from cotf.io.written import read_stored, stored_columns
@@ -143,7 +144,7 @@ def load(folder: str | PathLike[str]) -> Results:
     except (OSError, ValueError, KeyError, TypeError, StopIteration) as error:
         cure = "Give the output folder of a finished run."
         raise InputError(f"holds no run.json that cotf wrote. {cure}", folder) from error
-    if analysis == "regions" and "cell_test_left_out" in record["facts"].get("verdict", ()):
+    if analysis == "regions" and not regions_alone([folder]):
         analysis = "run"
     return Results(folder, analysis, record, _written(folder, places))
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cotf.cli.left_out import regions_alone
 from cotf.cli.options import Outdir
 from cotf.cli.run import RESULTS
 from cotf.io.claims import read_record
@@ -19,8 +20,8 @@ def collect(
     ],
     outdir: Outdir,
 ) -> None:
-    """Copy the results of steps that ran one by one into the layout of `cotf run`."""
-    with owned(outdir, "run", RESULTS, folders) as results:
+    """Copy the results of steps that ran one by one into the layout of `run` or `regions`."""
+    with owned(outdir, "regions" if regions_alone(folders) else "run", RESULTS, folders) as results:
         for folder in folders:
             whole = {"scan": "scan", "prepare": "prepared", "train": f"models/{folder.name}"}
             for step, place in whole.items():

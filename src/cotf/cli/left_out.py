@@ -31,6 +31,12 @@ def cells_left_out(folders: list[Path]) -> str | None:
     return (facts_of("check", folders) or facts_of("verdict", folders)).get("cell_test_left_out")
 
 
+def regions_alone(folders: list[Path]) -> bool:
+    """Whether these are the steps of `cotf regions`, which has no other test to leave out."""
+    of_cells = facts_of("prepare", folders) or cells_left_out(folders)
+    return bool(facts_of("region_tests", folders)) and not of_cells
+
+
 def require_a_test(regions: str | None, cells: str | None) -> None:
     """Refuse a run, given the reason for which each test is left out."""
     if regions and cells:
