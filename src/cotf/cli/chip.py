@@ -30,14 +30,14 @@ def chip(
     from cotf.io.folder import step
     from cotf.io.results import read_blocks, read_result, write_table
     from cotf.io.scanned import read_scan
-    from cotf.validation.chip import co_enrichment, heat_maps, region_co_enrichment, tally_regions
+    from cotf.validation.chip import co_enrichment, heat_maps, region_co_enrichment
     from cotf.validation.examined import RANKED_COLUMNS, examine, examine_regions, join_tests
     from cotf.validation.matching import compare_pairs
     from cotf.validation.peaks import LinkedPeaks, RegionPeaks
 
     found = Sources.of(regions, calls, scanned=scanned, prepared=prepared)
     with step("chip", outdir, settings, {"chip": chip}) as folder:
-        parts, tests = {}, {}
+        parts, tests = {}, CHIP_TESTS.empty()
         if tested := found.validated_regions:
             table = tested.peaks
             table = lifted_only(table, read_result(LIFTED_PEAKS, lifted)) if lifted else table
@@ -47,7 +47,6 @@ def chip(
             parts["regions"] = region_co_enrichment(
                 tested.called, RegionPeaks(tested), experiments.bound
             )
-            tests["regions"] = tally_regions(parts["regions"], settings.fdr)
         if cells := found.cells:
             experiments = read_chip(chip, read_linked(cells.scanned, lifted), found.genes)
             peaks = LinkedPeaks(read_scan(cells.scanned, found.cell_genes), found.cell_genes)
@@ -55,7 +54,7 @@ def chip(
             pairs = co_enrichment(read_result(PAIRS, cells.calls), peaks, experiments.bound)
             parts["cells"] = pairs.assign(examined=examined.among(pairs))
             enriched = (pairs["q"] < settings.fdr).to_numpy()
-            tests["cells"] = compare_pairs(pairs, examined, "co-enriched", enriched)
+            tests = compare_pairs(pairs, examined, "co-enriched", enriched)
         write_table(CHIP, pairs := join_tests(parts, PAIR), folder)
-        write_table(CHIP_TESTS, join_tests(tests), folder)
+        write_table(CHIP_TESTS, tests, folder)
         write_table(CHIP_DENSITY, heat_maps(pairs, experiments), folder)

@@ -19,7 +19,7 @@ def _comparison(file: str, of: str) -> Table:
         Column("outcome", str, "What is counted."),
         Column("n", int, "Size of the group."),
         Column("observed", int, "Those of the group with the outcome."),
-        Column("expected", float, "The number among as many comparable ones, if there are any."),
+        Column("expected", float, "The number among as many comparable ones."),
         Column("p", float, "Against no more than among comparable ones."),
     )
     return Table(

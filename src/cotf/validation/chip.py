@@ -10,7 +10,7 @@ from cotf.data import PAIR
 from cotf.io.chip import Chip, read_density
 from cotf.network.pairs import families
 from cotf.statistics import q_values
-from cotf.tables.validation import CHIP_DENSITY, CHIP_TESTS
+from cotf.tables.validation import CHIP_DENSITY
 from cotf.validation.matching import matched_excess
 from cotf.validation.peaks import LinkedPeaks, Peaks, RegionPeaks
 
@@ -44,13 +44,6 @@ def region_co_enrichment(
     return _tested(pairs[PAIR], cases, peaks, bound).assign(
         factors_a=pairs["a"].map(",".join), factors_b=pairs["b"].map(",".join), examined=True
     )
-
-
-def tally_regions(tested: pd.DataFrame, fdr: float) -> pd.DataFrame:
-    """A row of `CHIP_TESTS`. Pairs that are not called have no regions to be compared with."""
-    counts = {"n": len(tested), "observed": (tested["q"] < fdr).sum()}
-    row = {"group": "called region pairs", "outcome": "co-enriched", **counts}
-    return pd.DataFrame([row]).reindex(columns=CHIP_TESTS.names)
 
 
 def _tested(
