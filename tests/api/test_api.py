@@ -57,6 +57,7 @@ def test_run_gives_the_tables_of_the_command_and_changes_nothing(results, demo, 
     cells.uns["model"] = print
     links = pd.read_table(demo / "inputs" / "links.tsv").sample(frac=1, random_state=0)
     before = cells.copy()
+    files["atac"] = anndata.read_h5ad(demo / "inputs" / "atac.h5ad")
     found = api.tl.run(cells, links=links, **files, batch_column="batch", threads=1, seed=None)
     assert found.tables.keys() == results.tables.keys()
     for name, table in results.tables.items():
@@ -209,7 +210,7 @@ def test_further_questions_are_asked_of_finished_results(results):
     assert set(api.tl.verdict(results, fdr=0).verdicts.verdict) == {"unproven"}
     assert api.tl.grammar(results).grammar.equals(results.grammar)
     assert set(api.tl.triples(results, threads=1).triples.gene) <= set(results.models.gene)
-    best = results.verdicts.iloc[0]
+    best = results.verdicts.query("carried_by == 'cells' and n_targets > 0").iloc[0]
     changes = api.tl.perturb(results, knock_out=[best.tf_a, best.tf_b], threads=1).perturbations
     assert set(best.targets.split(",")) <= set(changes.gene)
 

@@ -38,6 +38,7 @@ def received(name, group, folder, **options):
 
 def test_verdicts_keep_the_rate_of_the_run_unless_one_is_given(cotf, demo, tmp_path):
     run = shutil.copytree(demo, tmp_path / "run")
+    (run / "region_pairs.tsv").unlink()  # with one test, the verdicts have that test's q
     q = read_result(PAIRS, run)["q"]
     strict = q[q.between(1e-30, 0.1)].median()
     record = json.loads((run / "run.json").read_text())

@@ -21,7 +21,7 @@ def test_the_demos_predictions_follow_the_true_interventions(demo):
 
 
 def test_a_double_knock_out_carries_the_runs_calls(demo, cotf, tmp_path):
-    calls = read_result(NETWORK, demo)
+    calls = read_result(NETWORK, demo).query("test != 'regions'")
     a, b = calls.value_counts(PAIR).idxmax()
     assert cotf("perturb", demo, "--knock-out", f" {b.lower()}, {a},", "--outdir", tmp_path) == 0
     changes, ranked = (read_result(table, tmp_path) for table in (PERTURBATIONS, EXPERIMENTS))

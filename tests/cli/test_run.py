@@ -208,6 +208,7 @@ def test_steps_in_the_manual_give_the_tables_of_run(cotf, demo, tmp_path, monkey
     manual = (Path(__file__).parents[2] / "docs" / "usage.md").read_text("utf-8")
     script = manual.split("```bash\n")[1].split("```")[0]
     monkeypatch.chdir(shutil.copytree(demo / "inputs", tmp_path / "steps"))
+    script = script.replace("cotf region-tests", "cotf region-tests --threads 1")  # as the demo
     # The demo has one chunk, so the loop runs once.
     script = script.replace("$chunk", "out/chunks/*").replace("$scored", "scored/*")
     for line in re.findall(r"^ *cotf (.*)", script.replace("*", "0001"), re.MULTILINE):

@@ -21,6 +21,10 @@ def read(path):
     return pd.read_table(path, keep_default_na=False, na_values=[""])
 
 
+def calls_across_cells(folder):
+    return read(folder / INTERACTIONS.file).query("called")
+
+
 def read_graph(folder):
     return igraph.Graph.Read_GraphML(str(folder / GRAPH))
 
@@ -74,11 +78,11 @@ def test_graph_keeps_markup_as_text_and_leaves_out_missing_numbers(export):
     assert "effect" not in graph.es.attributes()
 
 
-def test_bed_holds_the_sites_in_each_calls_shared_peaks(demo):
-    bed, scan = pyranges.read_bed(str(demo / BED), as_df=True), demo / "scan"
+def test_bed_holds_the_sites_in_each_calls_shared_peaks(export, demo):
+    bed, scan = pyranges.read_bed(str(export() / BED), as_df=True), demo / "scan"
     sites = read(scan / "sites.tsv").merge(read(scan / "motifs.tsv"))
     links, wanted = read(scan / "links.tsv"), set()
-    for call in read(demo / "network.tsv").itertuples():
+    for call in calls_across_cells(demo).itertuples():
         for peak in links.peak[links.gene == call.gene]:
             here = sites[(sites.peak == peak) & sites.tf.isin([call.tf_a, call.tf_b])]
             if here.tf.nunique() == 2:
@@ -106,7 +110,7 @@ def test_each_site_of_the_bed_spells_its_motif_on_its_strand(export, demo):
 def test_activity_is_the_mean_z_score_and_follows_the_pairs_tfs(export, cells, demo):
     activity = anndata.read_h5ad(export(*cells) / ACTIVITY)
     counts = anndata.read_h5ad(cells[-1]).to_df().loc[activity.obs_names]
-    depth, calls = counts.sum(axis=1), read(demo / "network.tsv")
+    depth, calls = counts.sum(axis=1), calls_across_cells(demo)
     logs = np.log1p(counts.mul(depth.median() / depth, axis=0))
     z = (logs - logs.mean()) / logs.std(ddof=0)
     assert activity.shape == (len(counts), len(calls.groupby(["tf_a", "tf_b"])))
@@ -125,7 +129,7 @@ def test_multiqc_content_counts_the_tables(demo):
     assert row.keys() == content["headers"].keys()
     assert row["cells"] == 2000
     assert row["candidates"] == len(read(demo / INTERACTIONS.file))
-    assert row["calls"] == len(read(demo / "network.tsv"))
+    assert row["calls"] == len(calls_across_cells(demo))
     assert row["pairs"] == read(demo / "pairs.tsv").n_called.gt(0).sum()
 
 
