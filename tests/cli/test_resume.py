@@ -38,7 +38,8 @@ def wait_until(condition, seconds):
 
 def test_killed_run_leaves_no_worker_and_resumes_to_the_same_tables(cotf, demo, tmp_path, capsys):
     outdir = shutil.copytree(demo, tmp_path / "results")
-    line = run_line(demo / "inputs", "--chunk-size", "5", "--outdir", outdir)
+    inputs = demo / "inputs"
+    line = run_line(inputs, "--atac", inputs / "atac.h5ad", "--chunk-size", "5", "--outdir", outdir)
     program = Path(sys.executable).with_name("cotf")
     with subprocess.Popen([program, *line, "--threads", "2"], start_new_session=True) as run:
         done = ".cotf-work-*/scores/*/test.json"

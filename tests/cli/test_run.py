@@ -16,7 +16,7 @@ import pytest
 from cotf.cli.candidates import candidates
 from cotf.cli.run import RESULTS, TABLES
 from cotf.data import ROW
-from cotf.simulation.files import INPUT_FILES
+from cotf.simulation.files import INPUT_FILES, MULTIOME_FILES
 
 QUICK_NETS = ("--max-epochs", 2, "--folds", 2, "--shapley-samples", 32)
 PROMISED = {
@@ -50,7 +50,7 @@ def assert_as_promised(folder):
     assert not interactions.duplicated(ROW).any()
     assert set(interactions.gene) <= set(read(folder / "models.tsv").gene)
     assert read(folder / "pairs.tsv").n_genes.sum() == len(interactions)
-    assert len(read(folder / "network.tsv")) == interactions.called.sum()
+    assert len(read(folder / "network.tsv").query("test != 'regions'")) == interactions.called.sum()
     assert (folder / "report.html").stat().st_size < 10**7
 
 
@@ -61,6 +61,7 @@ def earlier(demo, tmp_path):
 
 def test_demo_finds_what_was_planted(demo):
     truth, calls = read(demo / "inputs" / "truth.tsv"), read(demo / "network.tsv")
+    calls = calls.query("test != 'regions'")
     found = calls.merge(truth, on=ROW)
     assert (np.sign(found.effect) == found["sign"]).sum() >= 0.8 * len(truth)
     assert len(found) >= 0.85 * len(calls)
@@ -73,7 +74,7 @@ def test_folder_holds_the_results_and_nothing_else(demo):
     assert held >= {table.file for table in TABLES} | {"scan", "prepared", "models", "figures"}
     assert_as_promised(demo)
     record = json.loads((demo / "run.json").read_text())
-    assert {key: given["file"] for key, given in record["inputs"].items()} == INPUT_FILES
+    assert {key: given["file"] for key, given in record["inputs"].items()} == MULTIOME_FILES
     assert record["settings"]["batch_column"] == "batch"
 
 
@@ -84,7 +85,8 @@ def test_chunks_threads_and_row_order_change_no_table(cotf, demo, earlier):
     cells.write_h5ad(inputs / "expression.h5ad")
     links = read(inputs / "links.tsv").sample(frac=1, random_state=1)
     links.to_csv(inputs / "links.tsv", sep="\t", index=False)
-    assert cotf("run", *options(inputs, chunk_size=7, threads=2), "--outdir", earlier) == 0
+    given = options(inputs, atac=inputs / "atac.h5ad", chunk_size=7, threads=2)
+    assert cotf("run", *given, "--outdir", earlier) == 0
     assert len(list((earlier / "models").iterdir())) == 5
     for table in TABLES:
         assert (earlier / table.file).read_bytes() == (demo / table.file).read_bytes(), table.file
