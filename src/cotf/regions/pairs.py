@@ -68,6 +68,8 @@ def call_pairs(
     pairs = ranked.drop_duplicates(["tf_a", "tf_b"])
     pairs = pairs.assign(q=q_values(pairs["p"]), evidence="", spacing="")
     pairs = pairs.assign(called=pairs["q"] < fdr)
+    # A word that is neither called nor any TF's has counted as a test, and tells nothing more.
+    pairs = pairs[pairs["called"] | (pairs[["family_a", "family_b"]] != "").all(axis=1)].copy()
     pairs["kind"] = np.where(pairs["called"], _kinds(pairs), "none").astype(object)
     passing = ranked[ranked["p"] <= pairs["p"][pairs["called"]].max()].groupby(["tf_a", "tf_b"])
     matrices = [library.matrices[number] for number in families["number"]]
