@@ -44,3 +44,13 @@ def test_real_deep_samples_are_not_taken_for_smoothed_ones(real_data, name):
     found = read_expression(real_data / name, PrepareSettings(batch_column="none"), ["SPI1"])
     assert found.scale.exact
     assert shared_noise(found, 1000) < 0.25
+
+
+def test_a_few_genes_are_tested_only_with_their_cells_depths(study, tmp_path):
+    counts = study.counts[:200]
+    counts.iloc[:, :10].assign(umis=counts.sum(axis=1)).to_csv(path := tmp_path / "panel.csv")
+    given = PrepareSettings(depth_column="umis")
+    require_testable(read_expression(path, given, study.tfs), given)
+    counts.iloc[:, :10].to_csv(path)
+    with pytest.raises(UnknownScale, match=r"has 10 genes.* --depth-column"):
+        require_testable(read_expression(path, PrepareSettings(), study.tfs), PrepareSettings())

@@ -38,7 +38,7 @@ def candidates(
         slicer.write(sorted(genes["gene"][genes["tf"]]), folder / "tf_slice")
         n_cells = len(slicer.cells.batch) if slicer.cells else 0
         workload = Workload(len(slicer.samples.names), n_cells)
-        cobound = read_result(COBINDING, cobinding)
+        cobound = read_result(COBINDING, cobinding, ["tf_a", "tf_b", "q"])
         chunks = make_chunks(scan, genes, cobound, named, settings, workload)
         for number, chunk in enumerate(chunks, 1):
             write_chunk(chunk, place := folder / "chunks" / f"{number:04}")

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from cotf.io.region_calls import RegionCalls
+from cotf.settings.expression import Selection
 
 _WHOLE, _SHARE = {"format": "{:,.0f}"}, {"format": "{:.2f}", "min": 0, "max": 1}
 _COLUMNS: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -33,7 +34,8 @@ def cell_figures(
 ) -> tuple[str, dict[str, Any]]:
     """`preparation` is the record of `cotf prepare`, whose file and chosen cells name the row."""
     file, chosen = preparation["inputs"]["expression"]["file"], preparation["settings"]
-    parts = file.partition(".")[0], chosen["cell_type"], chosen.get("condition")
+    types = Selection(cell_type=chosen["cell_type"]).cell_types
+    parts = file.partition(".")[0], *types, chosen.get("condition")
     name = " ".join(filter(None, parts))
     return name, {
         "cells": preparation["facts"]["cells"],

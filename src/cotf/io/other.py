@@ -27,7 +27,7 @@ def other_settings(first: PrepareSettings, settings: ReplicationSettings) -> Pre
         metacells=settings.other_metacells,
         depth_column=None,
         layer=None,
-        expression_scale="auto",
+        expression_scale=settings.other_expression_scale,
         specific_only=False,
     )
 
@@ -43,7 +43,8 @@ def read_other(
     except InputError as error:
         raise InputError(
             f"{error} For this file the options are --other-cell-type (`all` for every cell), "
-            "--other-cell-type-column, --other-batch-column and --other-labels."
+            "--other-cell-type-column, --other-batch-column, --other-expression-scale and "
+            "--other-labels."
         ) from error
     found = match_names([*kept["gene"], *kept["gene_id"]], expression.genes, expression.ids)
     theirs = kept["gene"].map(found).fillna(kept["gene_id"].map(found)).dropna().drop_duplicates()

@@ -14,18 +14,25 @@ _MOST_SHARED_NOISE = 0.38
 _LEAST_RESIDUAL = 0.01  # of the variance; bulk samples of seven studies leave 6%
 # In a small, deep panel the genes predict one another, so counts get the benefit of the doubt.
 _LEAST_GENES_OF_COUNTS, _LEAST_GENES = 100, 20
+_TOO_FEW_FOR_DEPTH = 10  # genes; depths from so few gave false calls in simulations
 # These three bound the time and the memory.
 _GENES, _PROBES, _ROWS_FOR_COMPONENTS = 400, 300, 4000
 _COMPONENTS = 30  # the usual number for the cells' types and states
 
 
 def require_testable(expression: Expression, settings: PrepareSettings) -> None:
-    """Raise `UnknownScale` for an undeclared scale without exact counts, or for smoothed values."""
+    """Raise `UnknownScale` for an unknown scale or depth, or for smoothed values."""
     if settings.method == "paper":
         return
     if not expression.scale.exact and settings.expression_scale == "auto":
         message = f"holds no counts, and none can be recovered from its values. {CURE}"
         raise UnknownScale(message, expression.path)
+    if len(expression.genes) <= _TOO_FEW_FOR_DEPTH and not expression.depth_column:
+        raise UnknownScale(
+            f"has {len(expression.genes)} genes, too few to tell a cell's depth from its TFs. "
+            "Give all genes, or each cell's total count as --depth-column.",
+            expression.path,
+        )
     if (shared := shared_noise(expression, settings.max_cells)) > _MOST_SHARED_NOISE:
         raise UnknownScale(
             f"holds smoothed or imputed values, or metacells that share cells: the noise of "

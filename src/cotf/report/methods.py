@@ -34,9 +34,11 @@ class _Methods:
             reach = NEAREST_REACH if distance is None else distance
             return f"Each peak was linked to the gene that starts nearest, within {reach:,} bp."
         reach = TESTED_REACH if distance is None else distance
+        fdr = self.settings.get("link_fdr", 1)
+        limit = f"false discovery rate {fdr:g}" if fdr < 1 else f"p < {self.settings['link_p']:g}"
         return (
             f"Peaks were linked to genes within {reach:,} bp by the correlation of accessibility "
-            f"with expression, against matched background peaks (p < {self.settings['link_p']:g})."
+            f"with expression, against matched background peaks ({limit})."
         )
 
     def binding(self) -> str:

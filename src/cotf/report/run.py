@@ -19,6 +19,7 @@ from cotf.report.regions.results import STEP, Regions
 from cotf.report.results import Results
 from cotf.report.steps import Steps
 from cotf.report.works import Citations
+from cotf.settings.expression import Selection
 
 TITLE = "Cooperating transcription factors"
 
@@ -88,7 +89,8 @@ def _subtitle(record: Record) -> str:
     chosen, inputs = record["facts"].get(STEP, {}) | record["settings"], record["inputs"]
     files = [inputs[name]["file"] for name in ("atac", "expression") if name in inputs]
     method = f"method {chosen['method']}" if "method" in chosen else None
-    parts = *files, chosen.get("cell_type"), chosen.get("condition"), method
+    types = Selection(cell_type=chosen.get("cell_type")).cell_types
+    parts = *files, *types, chosen.get("condition"), method
     return " · ".join(filter(None, parts))
 
 

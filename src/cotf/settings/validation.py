@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cotf.settings import ErrorRate, Method, Seeded, Settings, setting
+from cotf.settings.expression import ExpressionScale
 from cotf.settings.network import NetworkSettings
 
 
@@ -56,6 +57,7 @@ class ReplicationSettings(Examining, ErrorRate):
         None, "Its column of cell types. By default, one called `cell_type`."
     )
     other_batch_column: str | None = setting(None, "Its column of batches.")
+    other_expression_scale: ExpressionScale = setting("auto", "What its values are.")
     other_metacells: str = setting("auto", "Its number of metacells, `off` or `auto`.")
 
 
