@@ -3,7 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -28,6 +29,20 @@ def map_in_processes(
     setup = {"initializer": _end_with, "initargs": (os.getpid(),)}
     with threadpool_limits(1), parallel_config("loky", inner_max_num_threads=1, **setup):
         yield from Parallel(workers, return_as="generator")(delayed(function)(job) for job in jobs)
+
+
+@contextmanager
+def using_threads(threads: int) -> Iterator[None]:
+    """BLAS gets one thread and `in_threads` the cores, so that no sum depends on their number."""
+    with threadpool_limits(1), parallel_config("threading", n_jobs=cores(threads)):
+        yield
+
+
+def in_threads(function: Callable[[Any], Result], jobs: Iterable[Any]) -> Iterator[Result]:
+    """Yield `function(job)` in the jobs' order. The function should release the GIL."""
+    if len(jobs := list(jobs)) < 3:  # a pool takes some milliseconds to start
+        return map(function, jobs)
+    return Parallel(require="sharedmem", return_as="generator")(map(delayed(function), jobs))
 
 
 def _end_with(parent: int) -> None:

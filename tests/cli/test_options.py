@@ -15,7 +15,7 @@ from tools.pipeline import describe
 
 @dataclass(frozen=True, kw_only=True)
 class Chosen(ErrorRate):
-    kinds: list[str] | None = setting(None, "Cell types.")  # noqa: RUF009
+    kinds: list[str] | None = setting(None, "Cell types.")
     tfs: str | None = setting(None, "TFs.", commas=True)
     draw: bool = setting(False, "A switch.")
 

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -170,12 +170,17 @@ class _Inspection:
 
     def regions(self, tfs: set[str]) -> str | None:
         """Why the test across regions cannot run, if so."""
-        from cotf.cli.region_inputs import read_regions
+        from cotf.regions.inputs import RegionFiles
         from cotf.regions.study import NotTestable, Study
 
         with self._about("Regions") as (say, _):
             with journal.keeping() as reading:  # run.json will list what this test drops
-                peaks, genes, measured = read_regions(self.given, tfs)
+                given = self.given
+                files = RegionFiles(
+                    **{it.name: getattr(given, it.name) for it in fields(RegionFiles)}
+                )
+                settings = given.preparing, given.region_settings, given.scanning.min_link_score
+                peaks, genes, measured = files.read(tfs, *settings)
             if measured.atac and measured.atac_file:
                 say(f"{measured.atac_file.name} has {len(measured.atac.features):,} peaks.")
             else:

@@ -14,7 +14,7 @@ from cotf.errors import InputError, examples
 from cotf.io.steps import STEPS, patterns
 
 _LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db"}
-_ANALYSES = ("run", "compare", "safeguard", "logictrn", "simulate")
+_ANALYSES = ("run", "regions", "compare", "safeguard", "logictrn", "simulate")
 _MOST_NAMED = 40  # more than the entries of any results folder
 
 

@@ -121,7 +121,7 @@ def _displaced(
 ) -> set[str]:
     """The entries that make way for the results. Refuses if any is not the command's to remove."""
     ours = claims.listed(claims.inventory(outdir, command))
-    if command in ("run", "compare"):
+    if command in ("run", "regions", "compare"):
         ours |= claims.written_by_steps(FOLLOW_UPS, outdir)
     doomed = {*claims.entries(ours), *names} & {entry.name for entry in outdir.iterdir()}
     claims.spare_finished(outdir, doomed, but=command)

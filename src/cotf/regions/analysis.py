@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from cotf import journal
 from cotf.io.motif_formats import Motif
-from cotf.parallel import cores
+from cotf.parallel import using_threads
 from cotf.regions.drivers import find_drivers, list_tfs
 from cotf.regions.naming import Library
 from cotf.regions.pairs import call_pairs, describe_terms
@@ -53,7 +52,7 @@ def find_region_pairs(
     Data that cannot be tested give tables without rows, and the journal's `not_tested` says why.
     """
     tables = {table: table.empty() for table in _TABLES}
-    with threadpool_limits(cores(settings.threads)):
+    with using_threads(settings.threads):
         try:
             study, library = Study.of(peaks, links, atac, rna), Library.of(motifs, binders, rna)
             selected, drivers = _drivers(study, library, settings)

@@ -1,6 +1,6 @@
 """Least squares with many regions and few columns, and the groups' leading components."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import iadd
@@ -8,6 +8,8 @@ from operator import iadd
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
+
+from cotf.parallel import in_threads
 
 JITTER = 1e-8  # of each column's sum of squares, so that collinear columns do no harm
 _VALUES_IN_BLOCK = 3_000_000  # 24 MB, which the allocator reuses without asking the system
@@ -33,24 +35,26 @@ class Regression:
         return outcomes - combined(self.columns, self.coefficients(outcomes))
 
 
-def blocks_of(columns: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """Large columns are stored in single precision, and all arithmetic is in double."""
-    step = max(1, _VALUES_IN_BLOCK // columns.shape[1])
-    for start in range(0, len(columns), step):
-        yield (rows := slice(start, start + step)), columns[rows].astype(float, copy=False)
-
-
 def gram_of(columns: np.ndarray) -> np.ndarray:
-    return reduce(iadd, (block.T @ block for _, block in blocks_of(columns)))
+    return reduce(iadd, _by_block(columns, lambda _, block: block.T @ block))
 
 
 def products_with(columns: np.ndarray, values: np.ndarray | sparse.csr_array) -> np.ndarray:
     """The transposed columns times the values."""
-    return reduce(iadd, (values[rows].T @ block for rows, block in blocks_of(columns))).T
+    return reduce(iadd, _by_block(columns, lambda rows, block: values[rows].T @ block)).T
 
 
 def combined(columns: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    return np.concatenate([block @ coefficients for _, block in blocks_of(columns)])
+    return np.concatenate([*_by_block(columns, lambda _, block: block @ coefficients)])
+
+
+def _by_block(
+    columns: np.ndarray, function: Callable[[slice, np.ndarray], np.ndarray]
+) -> Iterator[np.ndarray]:
+    """Large columns are stored in single precision, and all arithmetic is in double."""
+    step = max(1, _VALUES_IN_BLOCK // columns.shape[1])
+    blocks = (slice(start, start + step) for start in range(0, len(columns), step))
+    return in_threads(lambda rows: function(rows, columns[rows].astype(float, copy=False)), blocks)
 
 
 def steadied(gram: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_solve, solve_triangular
 
-from cotf.regions.linear import combined, products_with, steadied
+from cotf.parallel import in_threads
+from cotf.regions.linear import combined, gram_of, products_with, steadied
 from cotf.regions.null import Null
 
 _LEAST_WEIGHT = 0.2  # of a site that may scale the others' effects; the weaker ones are most
@@ -81,24 +82,25 @@ class Products:
         self.null, self.values, by_region = null, values, values.tocsr()
         self.between = cache(lambda term: values.T @ values[:, [term]].toarray()[:, 0])
         self.gram = steadied(null.gram)
-        self.overlap, self.squares = (
-            products_with(null.columns, by_region).T,
-            values.power(2).sum(axis=0),
-        )
+        self.overlap = products_with(null.columns, by_region).T
+        self.squares = values.power(2).sum(axis=0)
         self._scaling = np.where(null.present >= _LEAST_WEIGHT, null.present, 0).astype(float)
         self._singles = null.present @ null.components.whiten(null.singles)
         flat, shape = null.outcomes.reshape(len(null.outcomes), -1), null.outcomes.shape[1:]
-        scores, fitted = [by_region.T @ flat], [products_with(null.columns, flat)]
-        for weights in self._scaling.T:
+
+        def products(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             rows = np.flatnonzero(weights)
             outcome = weights[rows, None] * self._singles[rows]
-            scores.append(by_region[rows].T @ outcome)
             parts = np.array_split(np.arange(len(rows)), 1 + len(rows) // _ROWS_AT_ONCE)
-            fitted.append(reduce(iadd, (null.columns[rows[it]].T @ outcome[it] for it in parts)))
-        self._scores, self._fitted = np.hstack(scores), np.hstack(fitted)
+            fitted = reduce(iadd, (null.columns[rows[it]].T @ outcome[it] for it in parts))
+            return by_region[rows].T @ outcome, fitted
+
+        of_curve = products_with(flat, by_region).T, products_with(null.columns, flat)
+        both = zip(of_curve, *in_threads(products, self._scaling.T), strict=True)
+        self._scores, self._fitted = map(np.hstack, both)
         mixed = self._scaling.T @ np.einsum("rjk,rk->rj", null.outcomes, self._singles)
         scaled = self._scaling * np.linalg.norm(self._singles, axis=1, keepdims=True)
-        own = np.einsum("ikjk->ij", (flat.T @ flat).reshape(*shape, *shape))
+        own = np.einsum("ikjk->ij", gram_of(flat).reshape(*shape, *shape))
         self._cross = steadied(np.block([[own, mixed.T], [mixed, scaled.T @ scaled]]))
 
     def residualised(self, spread: float) -> Residualised:

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import log_ndtr
 
+from cotf.parallel import in_threads
 from cotf.regions.null import Null
 from cotf.regions.products import Products, Residualised
 from cotf.regions.response import holds_across_donors
@@ -57,7 +58,7 @@ def score_terms(
 ) -> Scores:
     """`values` is (regions, terms). `changes` are those of the levels without each donor."""
     tests = _Tests(Products(null, values), about)
-    fits = (tests.stepwise(spread) for spread in CURVE_SPREADS)
+    fits = in_threads(tests.stepwise, CURVE_SPREADS)
     _, spread, start, chosen = max(fits, key=lambda fit: fit[0])
     state = start.given(chosen)
     judged = tests.judge(state)

@@ -7,6 +7,7 @@ word must be the half-site of a TF that is active in the same groups.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from scipy import sparse
 
 from cotf.binding.dna import OTHER, T
 from cotf.binding.families import core, frequencies
+from cotf.parallel import in_threads
 from cotf.regions.linear import Regression, unit
 from cotf.regions.selection import LEAST_SITES
 from cotf.regions.sequence import Regions
@@ -79,11 +81,16 @@ def word_terms(
     `singles` (motifs, components) and `residuals` (peaks, components) are whitened, and `groups`
     holds each group's contrast.
     """
-    columns, about = [sparse.csc_array((len(residuals), 0))], []
     halves, own = list(map(half_sites, matrices)), unit(singles)
     active = sites[sites["motif"] < len(own)]
     cover = _cover(active[active["weight"] >= LEAST_WEIGHT], len(regions.dna.bases))
-    for motif, anchors in active[active["leading"]].groupby("motif"):
+    # The half-sites' budget is split evenly. A motif's distant words share that of its pairs; a
+    # pair's touching words are four half-sites, on either side of either motif.
+    distant = 2 * (_GAPS >= _TOUCHING).sum() * sum(4**it for it in _LENGTHS) * len(own) / n_pairs
+    tries = 2 / HALF_SITE_SHARE * np.array([distant, 16 * (_GAPS < _TOUCHING).sum()])
+
+    def beside(group: tuple[int, pd.DataFrame]) -> list[tuple[sparse.csc_array, tuple]]:
+        motif, anchors = group
         cosines = own @ own[motif]
         partners = {
             word: int(partner)
@@ -93,28 +100,24 @@ def word_terms(
         }
         # A partner can make up for a weak site, so weak sites count for more here.
         peak, weight = anchors["peak"].to_numpy(), np.sqrt(anchors["weight"].to_numpy())
-        around = surroundings(regions, anchors)
+        around, found = surroundings(regions, anchors), []
         response = residuals[peak] @ own[motif] + weight**2 * np.linalg.norm(singles[motif])
-        if not (fit := _own_preferences(around, anchors["grade"].to_numpy(), weight, response)):
-            continue
-        along = fit.residuals(residuals[peak] @ np.vstack([own[motif], groups]).T)
-        for word, partner, count in _best_words(around, weight, along, partners):
-            here = has_word(around, word)
-            term, elsewhere = fit.residuals(np.c_[here, count - here] * weight[:, None]).T
-            term = term - elsewhere * (term @ elsewhere) / max(elsewhere @ elsewhere, 1e-9)
-            columns.append(sparse.csc_array((term, (peak, 0 * peak)), (len(residuals), 1)))
-            if partner < 0:  # all of a motif's distant words share the budget of its pairs
-                distant = 2 * (_GAPS >= _TOUCHING).sum() * sum(4**it for it in _LENGTHS)
-                tries = distant * len(own) / n_pairs
-            else:  # either motif, either side, four half-sites
-                tries = 16 * (_GAPS < _TOUCHING).sum()
-            if partner < 0:
-                partner = _covering(cover, anchors[here], word)
-            tries *= 2 / HALF_SITE_SHARE  # half of it for each of the two kinds
-            about.append((motif, partner, word, "half-site", tries, here.sum()))
-    described = pd.DataFrame(about, columns=["a", "b", "choice", "contrast", "tries", "n_words"])
-    described = described.astype({"a": int, "b": int, "tries": float, "n_words": float})
-    return Terms(sparse.hstack(columns, format="csc"), described)
+        if fit := _own_preferences(around, anchors["grade"].to_numpy(), weight, response):
+            along = fit.residuals(residuals[peak] @ np.vstack([own[motif], groups]).T)
+            for word, partner, count in _best_words(around, weight, along, partners):
+                here = has_word(around, word)
+                term, others = fit.residuals(np.c_[here, count - here] * weight[:, None]).T
+                term = term - others * (term @ others) / max(others @ others, 1e-9)
+                column = sparse.csc_array((term, (peak, 0 * peak)), (len(residuals), 1))
+                named = partner if partner >= 0 else _covering(cover, anchors[here], word)
+                found.append((column, (motif, named, word, tries[int(partner >= 0)], here.sum())))
+        return found
+
+    found = [*chain(*in_threads(beside, active[active["leading"]].groupby("motif")))]
+    kinds = {"a": int, "b": int, "choice": object, "tries": float, "n_words": float}
+    about = pd.DataFrame([row for _, row in found], columns=[*kinds]).astype(kinds)
+    columns = sparse.csc_array((len(residuals), 0)), *(column for column, _ in found)
+    return Terms(sparse.hstack(columns, format="csc"), about.assign(contrast="half-site"))
 
 
 def word_starts(anchors: pd.DataFrame, word: Word) -> np.ndarray:

@@ -20,7 +20,7 @@ class ExpressionFile(Settings):
     layer: str | None = setting(
         None, "Matrix of an h5ad to read: `X`, `raw` or a layer. By default, the nearest to counts."
     )
-    expression_scale: ExpressionScale = setting(  # noqa: RUF009
+    expression_scale: ExpressionScale = setting(
         "auto",
         "What the values are, if no exact counts can be recovered from them: fractional `counts`, "
         "`linear` levels such as TPM, or logs; `log` is ln(1 + x).",
@@ -29,7 +29,7 @@ class ExpressionFile(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Selection(ExpressionFile):
-    cell_type: list[str] | None = setting(  # noqa: RUF009
+    cell_type: list[str] | None = setting(
         None, "Cell type to analyse; give it again for more. By default, all cells."
     )
     condition_column: str | None = setting(
