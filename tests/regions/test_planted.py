@@ -110,6 +110,7 @@ def test_the_mean_responses_show_the_planted_excess(planted):
     )
     assert means["neither"] < min(means["only_a"], means["only_b"])
     assert means["both"] > means["only_a"] + means["only_b"] - means["neither"] + 0.3
+    assert means["both"] - means["expected"] == pytest.approx(0.75 * 1.2, abs=0.3)
 
 
 def test_rna_supports_only_the_pairs_that_it_follows(planted):

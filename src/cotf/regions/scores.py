@@ -37,7 +37,6 @@ class Scores(NamedTuple):
     log_p: np.ndarray  # with all that was tried for the term counted
     profile: np.ndarray  # (terms, groups), centred
     error: np.ndarray  # (terms, groups)
-    residuals: np.ndarray  # (regions, groups), of the null
     curve_spread: float
 
 
@@ -83,7 +82,7 @@ def score_terms(
     error = np.sqrt(
         np.outer(inflation / judged.variance, components.axes**2 @ components.variances)
     )
-    return Scores(log_p, profile, error, components.restore(residuals), spread)
+    return Scores(log_p, profile, error, spread)
 
 
 class _Tests:

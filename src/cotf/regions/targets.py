@@ -41,7 +41,8 @@ def find_targets(
         targets.append(study.placed(found, response).assign(**names, group=pair.group))
         present = search.null.present[:, [pair.a, pair.b]] * [1, pair.b >= 0]
         present = present[:, ::-1] if pair.swapped else present
-        means = _mean_responses(both, present, levels, search.scores.residuals)
+        means = _mean_responses(both, present, levels)
+        means["expected"] = means["both"] - _excess(pair, both, study.regions, search)
         responses.append(means.assign(**names, group=study.response.groups))
     tables = {TARGETS: targets, PAIR_RESPONSES: responses} if targets else {}
     return counts.astype(int), {it: pd.concat(tables[it], ignore_index=True) for it in tables}
@@ -83,9 +84,16 @@ def _target_sites(
     return rows.sort_values("weight", ascending=False, kind="stable").drop_duplicates("peak")
 
 
-def _mean_responses(
-    both: np.ndarray, present: np.ndarray, levels: np.ndarray, residuals: np.ndarray
-) -> pd.DataFrame:
+def _excess(pair: Any, both: np.ndarray, regions: Regions, search: Search) -> np.ndarray:
+    """What the pair adds to its regions in each group: its best term, and any joint one."""
+    about = search.terms.about
+    joint = (about["a"] == pair.a) & (about["b"] == pair.b) & (about["contrast"] == "joint")
+    terms = [pair.Index, *about.index[joint & (pair.contrast in ("near", "spacing"))]]
+    values = (both / max(1, both.sum())) @ regions.members @ search.terms.values[:, terms]
+    return values @ search.scores.profile[terms]
+
+
+def _mean_responses(both: np.ndarray, present: np.ndarray, levels: np.ndarray) -> pd.DataFrame:
     """By group. `both` marks the pair's regions, and `present` (regions, 2) weighs each's site."""
     a, b = (present >= LEAST_WEIGHT).T
     kinds = {"neither": ~a & ~b, "only_a": a & ~b, "only_b": b & ~a}
@@ -93,5 +101,4 @@ def _mean_responses(
         kinds |= {"only_a": a, "only_b": a}
     kinds = {name: rows & ~both for name, rows in kinds.items()} | {"both": both}
     means = pd.DataFrame({name: pd.DataFrame(levels[rows]).mean() for name, rows in kinds.items()})
-    expected = pd.DataFrame(levels[both] - residuals[both]).mean()
-    return means.assign(expected=expected, both_error=pd.DataFrame(levels[both]).sem())
+    return means.assign(both_error=pd.DataFrame(levels[both]).sem())

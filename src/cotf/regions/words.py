@@ -137,8 +137,9 @@ def _cover(sites: pd.DataFrame, n_bases: int) -> np.ndarray:
 
 def _covering(cover: np.ndarray, anchors: pd.DataFrame, word: Word) -> int:
     """The motif in whose site the word mostly lies, or -1. Then the partner's site is whole."""
-    counts = np.bincount(cover[word_starts(anchors, word) + len(word.bases) // 2] + 1)
-    return int(counts.argmax()) - 1 if 2 * counts.max() > len(anchors) else -1
+    motifs = cover[word_starts(anchors, word) + len(word.bases) // 2]
+    shares = np.bincount(motifs + 1, anchors["weight"] / anchors["weight"].sum())
+    return int(shares.argmax()) - 1 if shares.max() > 0.5 else -1
 
 
 def _own_preferences(

@@ -129,8 +129,7 @@ function regionPairView(pair, gene) {
       row?.both == null ? note("Too few have two strong sites to draw.") : [
         responseChart(row, pair.names),
         note(`Mean log2 ${regions.measure}, above each ${regions.unit}'s own mean, with two standard errors. `,
-          `The orange bar is what the model without pairs predicts for the same ${regions.unit}s, from all of their sites. `,
-          "That model is fitted to them too and takes up part of the pair's effect, so the gap understates it.",
+          `The orange bar is the same ${regions.unit}s less the pair's estimated effect: what independent TFs would give.`,
           (row.only_a == null || row.only_b == null) && pair.evidence.includes("half-site") && " A half-site is too short to be found alone, so it has no bar."),
         html("h4", {}, `The ${regions.unit}s with both sites, by ${regions.noun}`),
         profileChart(pair.responses),
