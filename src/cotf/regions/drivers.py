@@ -23,17 +23,16 @@ def find_drivers(
 ) -> pd.DataFrame:
     """A row for each family and group, the paired families first. `number` is the motif's."""
     motifs = np.array(selected.leaders)
-    active = grades[:, motifs[: selected.n_active]].toarray()
-    fit = Regression(np.hstack([active, covariates]))
+    fit = Regression(np.hstack([grades[:, selected.active].toarray(), covariates]))
+    column = pd.Index(selected.active).get_indexer(motifs)
     levels = centred(response.levels)
     residuals = fit.residuals(levels)
     changes = [centred(it) - levels for it in response.without_each_donor()]
     squares = residuals**2 * len(levels) / (len(levels) - fit.columns.shape[1])
     parts, step = [], max(1, _VALUES_AT_ONCE // len(levels))
     for first in range(0, len(motifs), step):
-        weights = _estimators(
-            fit, grades[:, motifs[first : first + step]], selected.n_active, first
-        )
+        some = slice(first, first + step)
+        weights = _estimators(fit, grades[:, motifs[some]].toarray(), column[some])
         effect, shifts = weights.T @ levels, [weights.T @ change for change in changes]
         weights **= 2
         model = np.outer(weights.sum(axis=0), squares.mean(axis=0))
@@ -72,12 +71,12 @@ def list_tfs(drivers: pd.DataFrame, library: Library, ids: dict[str, str]) -> pd
     return pd.DataFrame({"tf": tfs, **about}).fillna({"gene_id": "", "named_as": ""})
 
 
-def _estimators(fit: Regression, grades: sparse.csc_array, n_active: int, first: int) -> np.ndarray:
+def _estimators(fit: Regression, grades: np.ndarray, column: np.ndarray) -> np.ndarray:
     """(regions, motifs): weights on the regions whose sum with a response is each's coefficient.
 
-    The motifs are those from `first` on. The first `n_active` of all are columns of the fit.
+    `column` is each motif's place in the fit, or -1 if it is added to the fit by itself.
     """
-    inside = np.arange(first, min(first + grades.shape[1], n_active))
-    own = fit.columns @ fit.solve(np.eye(fit.columns.shape[1])[:, inside])
-    added = fit.residuals(grades[:, len(inside) :].toarray().astype(float))
-    return np.hstack([own, added / np.maximum((added**2).sum(axis=0), 1e-9)])
+    weights, inside = fit.residuals(grades.astype(float)), column >= 0
+    weights /= np.maximum((weights**2).sum(axis=0), 1e-9)
+    weights[:, inside] = fit.columns @ fit.solve(np.eye(fit.columns.shape[1])[:, column[inside]])
+    return weights

@@ -46,6 +46,7 @@ class _Judged(NamedTuple):
     contrast: np.ndarray  # (terms, components), the best
     score: np.ndarray  # (terms, components)
     variance: np.ndarray
+    left: np.ndarray  # the variance along the contrast, less what the shared terms explain
 
     @property
     def log_p(self) -> np.ndarray:
@@ -77,12 +78,13 @@ def score_terms(
         ((values[:, rows].T @ state.less_null(components.whiten(change))) * contrasts).sum(axis=1)
         for change in changes
     ]
-    log_p[rows[~holds_across_donors((judged.score[rows] * contrasts).sum(axis=1), shifts)]] = 0
-    profile = components.restore(judged.score / judged.variance[:, None])
-    error = np.sqrt(
-        np.outer(inflation / judged.variance, components.axes**2 @ components.variances)
-    )
-    return Scores(log_p, profile, error, spread)
+    along = (judged.score * judged.contrast).sum(axis=1)
+    log_p[rows[~holds_across_donors(along[rows], shifts)]] = 0
+    # Along the contrast, the shared terms have taken up a part of the score. It is put back.
+    regained = along * (1 / judged.left - 1 / judged.variance)
+    profile = judged.score / judged.variance[:, None] + judged.contrast * regained[:, None]
+    error = np.sqrt(np.outer(inflation / judged.left, components.axes**2 @ components.variances))
+    return Scores(log_p, components.restore(profile), error, spread)
 
 
 class _Tests:
@@ -142,9 +144,9 @@ class _Tests:
         z *= left > 1e-3 * self.products.squares[terms]  # or else the null holds the term
         log_tries = self.log_tries[terms] + np.log([[2], [2 * len(self.groups)]])
         best = (log_ndtr(-np.abs(z)) + log_tries).argmin(axis=0), np.arange(len(terms))
-        return _Judged(
-            z[best], log_tries[best], contrasts.transpose(2, 0, 1)[best], score, variance
-        )
+        left = np.maximum(left[best], 0.01 * variance)
+        contrast = contrasts.transpose(2, 0, 1)[best]
+        return _Judged(z[best], log_tries[best], contrast, score, variance, left)
 
 
 def _sandwich(

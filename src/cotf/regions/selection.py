@@ -25,6 +25,11 @@ class Selected:
     refining: dict[int, int]  # look-alikes that explain yet more, and their place in `paired`
     leaders: list[int]  # one of every family that has enough sites, `paired` first
 
+    @property
+    def active(self) -> list[int]:
+        """The leaders that are significant."""
+        return self.paired[: self.n_active] + [it for it in self.refining if it in self.leaders]
+
 
 def select_motifs(
     grades: sparse.csc_array,
@@ -77,7 +82,7 @@ def select_motifs(
         step = (shared - steps[:, motif] @ steps) / np.sqrt(variance[motif])
         products -= np.outer(step, products[motif] / np.sqrt(variance[motif]))
         variance, steps = variance - step**2, np.vstack([steps, step])
-    rest = [it for it in np.argsort(-gain, kind="stable") if it not in paired and eligible[it]]
-    order = np.array([*paired, *rest], int)
+    rest = [it for it in np.argsort(-gain, kind="stable").tolist() if eligible[it]]
+    order = np.array([*dict.fromkeys([*paired, *refining, *rest])], int)
     leads = family_leaders(alike[np.ix_(order, order)]) == np.arange(len(order))
     return Selected(paired, n_active, refining, order[leads].tolist())
