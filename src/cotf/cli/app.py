@@ -11,33 +11,17 @@ from cotf import __version__
 from cotf.cli.options import Command, with_settings
 from cotf.errors import InputError
 
-# Each name is a module of this package and the function in it.
-PANELS = {
-    "Analyses": ("run", "regions", "compare", "check", "demo", "simulate", "safeguard", "logictrn"),
+# Each name is a module of this package and the function in it. `cotf --help` shows these:
+SHOWN = {
+    "Analyses": ("regions", "run", "compare", "safeguard", "logictrn"),
+    "Before a run": ("demo", "simulate", "check", "link"),
+    "On a finished run": ("triples", "perturb", "verdict", "export"),
+}
+# And it leaves these to the reference.
+STEPS = {
     "Steps of `cotf run`": (
-        *(
-            "link",
-            "region_tests",
-            "scan",
-            "prepare",
-            "cobind",
-            "candidates",
-            "train",
-            "shapley",
-            "test",
-            "call",
-        ),
-        *(
-            "train_chunks",
-            "triples",
-            "perturb",
-            "grammar",
-            "network",
-            "verdict",
-            "export",
-            "report",
-            "collect",
-        ),
+        *("region_tests", "scan", "prepare", "cobind", "candidates", "train", "shapley"),
+        *("train_chunks", "test", "call", "grammar", "network", "report", "collect"),
     ),
     "Validations of `cotf run`": (
         *("gates", "summarise", "eqtl", "liftover", "chip", "replicate", "ablate", "umap"),
@@ -45,6 +29,15 @@ PANELS = {
     "Steps of `cotf compare`": ("groups", "contrast"),
     "Steps of `cotf logictrn`": ("logictrn_plan", "logictrn_fit", "logictrn_gather"),
 }
+PANELS = SHOWN | STEPS
+# These take the settings of many steps, and their help shows only the common ones.
+BRIEF = ("regions", "run", "compare", "check")
+
+MORE_COMMANDS = (
+    "Start with `cotf demo --outdir demo`. Each step of an analysis is a command too, such as "
+    "`cotf scan`; docs/reference/commands.md lists them all."
+)
+MORE_SETTINGS = "These are the common settings. docs/reference/settings.md lists them all."
 
 
 def build() -> typer.Typer:
@@ -54,11 +47,16 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
     )
-    app.callback()(_cotf)
+    app.callback(epilog=MORE_COMMANDS)(_cotf)
     for panel, names in PANELS.items():
         for name in names:
             command = getattr(import_module(f"cotf.cli.{name}"), name)
-            app.command(cls=Command, rich_help_panel=panel)(with_settings(command))
+            app.command(
+                cls=Command,
+                rich_help_panel=panel,
+                hidden=panel in STEPS,
+                epilog=MORE_SETTINGS if name in BRIEF else None,
+            )(with_settings(command, brief=name in BRIEF))
     return app
 
 

@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import Field, fields
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from typer.core import TyperCommand
@@ -69,11 +69,11 @@ class Command(TyperCommand):
         return rest
 
 
-def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+def with_settings(command: Callable[..., None], brief: bool = False) -> Callable[..., None]:
     """Turn each parameter of a `Settings` type into one option for each of its fields.
 
     The result takes keywords only. For one that is missing or None it fills in the default, or in
-    a follow-up the value of the run that is read.
+    a follow-up the value of the run that is read. A `brief` help shows only the common settings.
     """
     plain, groups = [], {}
     for name, parameter in inspect.signature(command).parameters.items():
@@ -101,7 +101,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         with passing_on(run if gathers else {}):
             command(**{parameter.name: given[parameter.name] for parameter in plain}, **settings)
 
-    parameters = plain + [_option(field, field in heritable) for field in declared.values()]
+    parameters = plain + [_option(field, field in heritable, brief) for field in declared.values()]
     expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
@@ -114,12 +114,16 @@ def _folders(options: dict[str, Any]) -> list[Path]:
     return [value for value in values if isinstance(value, Path) and value.is_dir()]
 
 
-def _option(field: Field, heritable: bool) -> inspect.Parameter:
+def _option(field: Field, heritable: bool, brief: bool) -> inspect.Parameter:
     default, paper = field.metadata["defaults"].values()
     shown = default is not None if default == paper else f"{default}; paper: {paper}"
+    # As the option's type, a list of choices would leave every row half the width for its help.
+    choices = get_args(field.type) if get_origin(field.type) is Literal else ()
     option = typer.Option(
         *([] if field.type is bool else [flag(field.name)]),
-        help=field.metadata["help"],
+        help=field.metadata["help"] + (f" Choices: {', '.join(choices)}." if choices else ""),
+        metavar="<choice>" if choices else None,
+        hidden=brief and not field.metadata["common"],
         show_default="as in the run" if heritable else shown,
         rich_help_panel="Settings",
     )

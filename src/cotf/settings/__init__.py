@@ -1,5 +1,6 @@
-"""Every setting is declared once, as a field of a frozen dataclass in this package.
+"""Settings that many commands share.
 
+Every setting is declared once, as a field of a frozen dataclass in this package.
 The command-line options, the Nextflow parameters and the reference page derive from these
 fields. They share one namespace, so a name means the same thing in every class.
 """
@@ -20,14 +21,17 @@ def setting(
     low: float | None = None,
     high: float | None = None,
     commas: bool = False,
+    common: bool = False,
 ) -> Any:
     """Declare a setting: its default, its value under ``--method paper`` and inclusive bounds.
 
     A text with `commas` lists names as ``A,B``, and may be given in several parts. Names that can
     hold a comma, such as cell types, are declared as ``list[str] | None`` instead.
+    The help of `cotf run` and its like shows only the `common` settings; a step's shows all.
     """
     defaults = {"cotf": default, "paper": default if paper is None else paper}
-    metadata = {"help": help, "defaults": defaults, "low": low, "high": high, "commas": commas}
+    metadata = {"help": help, "defaults": defaults, "low": low, "high": high}
+    metadata |= {"commas": commas, "common": common}
     return field(default=default if paper is None else _BY_METHOD, metadata=metadata)
 
 
@@ -69,20 +73,24 @@ class Settings:
 @dataclass(frozen=True, kw_only=True)
 class Method(Settings):
     method: Literal["cotf", "paper"] = setting(
-        "cotf", "`paper` presets every setting to follow the publication."
+        "cotf", "`paper` presets every setting to follow the publication.", common=True
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Seeded(Settings):
-    seed: int = setting(0, "Seed of every random draw.", low=0)
+    seed: int = setting(0, "Seed of every random draw.", low=0, common=True)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Threaded(Settings):
-    threads: int = setting(0, "Cores to use; 0 means all. Results do not depend on it.", low=0)
+    threads: int = setting(
+        0, "Cores to use; 0 means all. Results do not depend on it.", low=0, common=True
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class ErrorRate(Settings):
-    fdr: float = setting(0.1, "False discovery rate below which a result is called.", low=0, high=1)
+    fdr: float = setting(
+        0.1, "False discovery rate below which a result is called.", low=0, high=1, common=True
+    )

@@ -9,7 +9,9 @@ from cotf.settings import ErrorRate, Method, Seeded, Settings, Threaded, setting
 @dataclass(frozen=True, kw_only=True)
 class MotifSettings(Settings):
     motif_taxon: Literal["vertebrates", "insects", "nematodes", "plants", "fungi"] = setting(
-        "vertebrates", "The part of JASPAR 2022 CORE that gives the default motifs and families."
+        "vertebrates",
+        "The part of JASPAR 2022 CORE that gives the default motifs and families.",
+        common=True,
     )
     min_link_score: float = setting(0.0, "Keep links whose absolute score is at least this.", low=0)
 

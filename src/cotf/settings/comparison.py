@@ -11,9 +11,10 @@ class GroupSettings(Settings):
         None,
         'Cell types or conditions to compare, as in `B,"T, naive"`. By default, all.',
         commas=True,
+        common=True,
     )
     donor_column: str | None = setting(
-        None, "Column of the cells' donors, who are the unit of the comparison."
+        None, "Column of the cells' donors, who are the unit of the comparison.", common=True
     )
 
 

@@ -15,31 +15,37 @@ ExpressionScale = Literal["auto", "counts", "linear", "log", "log2", "log10", "l
 @dataclass(frozen=True, kw_only=True)
 class ExpressionFile(Settings):
     cell_type_column: str | None = setting(
-        None, "Column of the cells' types. By default, one called `cell_type`."
+        None, "Column of the cell types. By default, `cell_type`.", common=True
     )
     layer: str | None = setting(
-        None, "Matrix of an h5ad to read: `X`, `raw` or a layer. By default, the nearest to counts."
+        None,
+        "Matrix of an h5ad: `X`, `raw` or a layer. By default, the one with counts.",
+        common=True,
     )
     expression_scale: ExpressionScale = setting(
         "auto",
         "What the values are, if no exact counts can be recovered from them: fractional `counts`, "
         "`linear` levels such as TPM, or logs; `log` is ln(1 + x).",
+        common=True,
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection(ExpressionFile):
     cell_type: list[str] | None = setting(
-        None, "Cell type to analyse; give it again for more. By default, all cells."
+        None, "Cell type to analyse; give it again for more. By default, all cells.", common=True
     )
     condition_column: str | None = setting(
-        None, "Column of the cells' conditions. By default, one called `condition`."
+        None, "Column of the conditions. By default, `condition`.", common=True
     )
-    condition: str | None = setting(None, "Condition to analyse. By default, all cells.")
+    condition: str | None = setting(
+        None, "Condition to analyse. By default, all cells.", common=True
+    )
     batch_column: str | None = setting(
         None,
         "Column of the cells' batches, such as donors, or `none`. By default, those with a usual "
         "name, such as `donor`, `batch` or `sample`.",
+        common=True,
     )
     depth_column: str | None = setting(
         None, "Column of each cell's total count, for a matrix that was cut to some genes."

@@ -11,6 +11,7 @@ class NetworkSettings(Settings):
         None,
         "TFs whose top pair is wanted, as `SOX10,OLIG2`. Without it, every TF in a call.",
         commas=True,
+        common=True,
     )
 
     @property

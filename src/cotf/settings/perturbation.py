@@ -9,7 +9,10 @@ from cotf.settings.nets import NetSettings
 @dataclass(frozen=True, kw_only=True)
 class PerturbSettings(NetSettings):
     knock_out: str | None = setting(
-        None, "TFs to knock out together, as `A,B`. Each is also knocked out alone.", commas=True
+        None,
+        "TFs to knock out together, as `A,B`. Each is also knocked out alone.",
+        commas=True,
+        common=True,
     )
     over_express: str | None = setting(
         None, "TFs to over-express in the same experiment.", commas=True

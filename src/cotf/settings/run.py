@@ -14,6 +14,7 @@ class ChosenTests(Method):
         "both",
         "The tests to run. With `both`, one that the data do not allow is left out.",
         paper="cells",
+        common=True,
     )
 
     def __post_init__(self) -> None:
