@@ -1,4 +1,4 @@
-"""The tutorial, run as it stands, and the pages that must keep up with the code."""
+"""The guide, run as it stands, and the pages that must keep up with the code."""
 
 import os
 import re
@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def blocks(language):
-    page = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    page = (ROOT / "docs" / "guide.md").read_text("utf-8")
     return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
 
 
@@ -30,7 +30,7 @@ def test_tutorial_runs_and_finds_what_was_planted(tmp_path, monkeypatch):
 
 
 def test_every_function_is_in_the_manual():
-    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text("utf-8")
     listed = re.findall(r"^\| `(\w+)\(", page, re.MULTILINE)
     assert sorted(listed) == sorted([*cotf.tl.__all__, *cotf.get.__all__, *cotf.pl.__all__])
 

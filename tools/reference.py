@@ -1,47 +1,71 @@
-"""Write docs/settings.md, and the end of docs/output.md, from what the package declares.
+"""Write the ends of three pages in docs/reference/ from what the package declares.
 
-Run it with `make reference` after changing a setting or a table.
+Run it with `make reference` after changing a command, a setting or a table.
 """
 
 import inspect
 import pkgutil
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import Field, fields
+from dataclasses import Field, fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Literal, get_args, get_origin
 
+import typer
+
+import cotf.settings
 import cotf.tables
-from cotf.cli.app import PANELS
+from cotf.cli.app import PANELS, build
 from cotf.settings import Settings, flag
 from cotf.tables import Table
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+REFERENCE = Path(__file__).resolve().parents[1] / "docs" / "reference"
 MARK = "<!-- `make reference` writes everything below this line. -->\n"
 KINDS = {str: "text", int: "integer", float: "number", bool: "True or False"}
 
 
 def pages() -> dict[Path, str]:
     """Each page as it should be: its own text down to the mark, and then what is declared."""
-    endings = {DOCS / "settings.md": settings_sections(), DOCS / "output.md": table_sections()}
+    endings = {
+        REFERENCE / "commands.md": command_sections(),
+        REFERENCE / "settings.md": settings_sections(),
+        REFERENCE / "output.md": table_sections(),
+    }
     return {
         path: path.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "".join(sections)
         for path, sections in endings.items()
     }
 
 
+def command_sections() -> Iterator[str]:
+    """Every command with its files, and the names of its settings."""
+    commands = typer.main.get_command(build()).commands  # type: ignore[attr-defined]
+    for panel, names in PANELS.items():
+        yield f"\n## {panel}\n"
+        for name in names:
+            command = commands[name.replace("_", "-")]
+            settings = [flag(field.name) for field in settings_of(name)]
+            files = [option for option in command.params if option.opts[0] not in settings]
+            yield f"\n### `cotf {command.name}`\n\n{command.help}\n"
+            rows = ([f"`{it.opts[0]}`", "yes" if it.required else "", it.help] for it in files)
+            yield grid(["argument", "required", "meaning"], rows)
+            if settings:
+                yield f"\n[Settings](settings.md): {', '.join(f'`{it}`' for it in settings)}.\n"
+
+
 def settings_sections() -> Iterator[str]:
-    """The settings, grouped by the commands that take them."""
-    takers: dict[Field, list[str]] = defaultdict(list)
-    for command in (name for names in PANELS.values() for name in names):
-        for field in settings_of(command):
-            takers[field].append(command.replace("_", "-"))
-    groups = defaultdict(list)
-    for field, commands in takers.items():
-        groups[tuple(commands)].append(field)
-    for commands, declared in groups.items():
-        yield f"\n## {', '.join(f'`{command}`' for command in commands)}\n"
+    """The commands' settings, by the module that declares them."""
+    taken = {field for names in PANELS.values() for name in names for field in settings_of(name)}
+    for module in cotf.settings, *modules_of(cotf.settings):
+        declared = [
+            field
+            for _, group in inspect.getmembers(module, is_dataclass)
+            if group.__module__ == module.__name__
+            for field in fields(group)
+            if field in taken and field.name in inspect.get_annotations(group)
+        ]
+        yield f"\n## {(module.__doc__ or '').splitlines()[0].rstrip('.')}\n"
         yield grid(["option", "default", "paper", "allowed", "meaning"], map(describe, declared))
 
 
@@ -72,13 +96,17 @@ def allowed(field: Field) -> str:
 
 
 def table_sections() -> Iterator[str]:
-    found = pkgutil.iter_modules(cotf.tables.__path__, "cotf.tables.")
-    declared = [value for module in found for value in vars(import_module(module.name)).values()]
+    declared = [value for module in modules_of(cotf.tables) for value in vars(module).values()]
     tables = {value for value in declared if isinstance(value, Table)}
     for table in sorted(tables, key=lambda table: (table.file, table.row)):
         yield f"\n### `{table.file}`\n\nOne row per {table.row}.\n"
         rows = ([f"`{one.name}`", KINDS[one.kind], one.meaning] for one in table.columns)
         yield grid(["column", "type", "meaning"], rows)
+
+
+def modules_of(package: ModuleType) -> list[ModuleType]:
+    found = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    return [import_module(module.name) for module in found]
 
 
 def grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -207,7 +207,7 @@ def test_help_imports_no_numerical_library():
 
 
 def test_steps_in_the_manual_give_the_tables_of_run(cotf, demo, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "usage.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text("utf-8")
     script = manual.split("```bash\n")[1].split("```")[0]
     monkeypatch.chdir(shutil.copytree(demo / "inputs", tmp_path / "steps"))
     script = script.replace("cotf region-tests", "cotf region-tests --threads 1")  # as the demo

@@ -3,7 +3,7 @@ import re
 import typer
 
 from cotf.cli.app import build
-from tools.reference import DOCS, pages
+from tools.reference import REFERENCE, pages
 
 
 def test_reference_pages_are_current():
@@ -11,7 +11,12 @@ def test_reference_pages_are_current():
     assert not stale, "Run `make reference`."
 
 
-def test_every_option_of_run_is_in_the_manual():
-    manual = (DOCS / "usage.md").read_text("utf-8") + pages()[DOCS / "settings.md"]
-    options = {option.opts[0] for option in typer.main.get_command(build()).commands["run"].params}
-    assert options <= set(re.findall(r"--[\w-]+", manual))
+def test_every_command_and_option_is_in_the_reference():
+    written = pages()
+    described = re.findall(r"^\| `(--[\w-]+)`", written[REFERENCE / "settings.md"], re.MULTILINE)
+    sections = re.split(r"^### `cotf (.*)`$", written[REFERENCE / "commands.md"], flags=re.M)
+    about = dict(zip(sections[1::2], sections[2::2], strict=True))
+    for name, command in typer.main.get_command(build()).commands.items():
+        for option in (parameter.opts[0] for parameter in command.params):
+            assert f"`{option}`" in about[name]
+            assert option in described or f"| `{option}` |" in about[name]

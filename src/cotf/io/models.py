@@ -1,4 +1,4 @@
-"""Trained ensembles and their file, `models.safetensors`. docs/nets.md gives the format."""
+"""Trained ensembles and `models.safetensors`, whose format is in docs/reference/output.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
