@@ -9,7 +9,7 @@ def checkOutdirs(samples) {
     def given = samples.collect { _sample, values -> values }
     def inputs = given
         .collectMany { values -> declared(values.analysis).files.collect { name -> values[name] } }
-        .findResults { path -> path?.toRealPath() }
+        .findResults { path -> path ? withoutLinks(path) : null }
     given.each { values ->
         claim(values.outdir, values.analysis, inputs)
         if (values.simulate) {
@@ -18,17 +18,23 @@ def checkOutdirs(samples) {
     }
 }
 
+// A bucket has no links, and its paths refuse to be asked for them.
+def withoutLinks(path) {
+    return path.scheme == 'file' ? path.toRealPath() : path
+}
+
 def claim(folder, command, inputs) {
     def list = folder.resolve(".cotf-${command}.json")
     def listed = list.exists() ? readJson(list).toSet() : []
     def followUps = followUpsIn(folder, command)
     def doomed = (declared(command).results.collect { name -> folder.resolve(name) } + followUps).findAll { entry -> entry.exists() }
     doomed.findAll { entry -> entry.isDirectory() }.each { entry -> entry.eachFileRecurse { path -> doomed.add(path) } }
-    doomed.findAll { path -> path.toRealPath() in inputs }.each { path ->
+    doomed.findAll { path -> withoutLinks(path) in inputs }.each { path ->
         error("${path.toUriString()} is an input, and the results would replace it. Move it, or give another --outdir.")
     }
     def unlisted = doomed.findAll { path ->
-        !(folder.relativize(path).toString() in listed) && !(path.name in ['.DS_Store', 'Thumbs.db'])
+        // Google lists a folder with a slash at its end.
+        !(folder.relativize(path).toString().replaceFirst('/$', '') in listed) && !(path.name in ['.DS_Store', 'Thumbs.db'])
     }
     def foreign = unlisted.findAll { path -> !(path in followUpsIn(path.parent, command)) }
     if (foreign) {
