@@ -44,13 +44,47 @@ def number(text, schema, problem) {
 }
 
 def existing(text, problem, folder) {
-    def path = text =~ /^(\/|\w+:\/\/)/ ? file(text, glob: false) : folder.resolve(text).normalize()
-    if (!path.exists()) {
-        error("${problem} There is no such file: ${path.toUriString()}")
+    def given = text =~ /^(\/|\w+:\/\/)/ ? file(text, glob: false) : folder.resolve(text).normalize()
+    if (!given.exists()) {
+        error("${problem} There is no such file: ${given.toUriString()}")
     }
+    def path = matrixFile(given, problem)
     // Nextflow's own staging script leaves these for the shell to expand.
     if (path.scheme == 'file' && path.toString() =~ /[$*?\[{]/) {
         error("${problem} Nextflow cannot stage a path with any of \$ * ? [ { in it. Rename it.")
     }
     return path
+}
+
+// Of a Cell Ranger run, only the matrix that cotf.io.outs chooses is staged: not its reads.
+def matrixFile(path, problem) {
+    if (!path.isDirectory() || matching(path, '*.mtx*')) {
+        return path
+    }
+    def places = [
+        '*filtered_feature_bc_matrix.h5',
+        '*filtered_feature_bc_matrix',
+        '*filtered_gene_bc_matrices*.h5',
+        '*filtered_gene_bc_matrices/*',
+        '*filtered_peak_bc_matrix.h5',
+        '*filtered_peak_bc_matrix',
+        'outs',
+        'count',
+        'per_sample_outs/*',
+    ]
+    def found = places.findResult { place -> matching(path, place) ?: null }
+    if (found?.size() > 1) {
+        error("${problem} It holds several matrices: ${found.collect { one -> path.relativize(one) }.join(', ')}. Give one of them.")
+    }
+    return found ? matrixFile(found.first(), problem) : path
+}
+
+// Unlike `files`, this takes the folder's own name literally and enters no other folder.
+def matching(folder, glob) {
+    return glob.tokenize('/').inject([folder]) { parents, name ->
+        def pattern = name.replace('.', '\\.').replace('*', '.*')
+        def found = []
+        parents.findAll { parent -> parent.isDirectory() }.each { parent -> parent.eachFile { path -> found.add(path) } }
+        found.findAll { path -> path.name ==~ pattern }.toSorted()
+    }
 }
