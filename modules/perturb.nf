@@ -2,6 +2,7 @@ process PERTURB {
     tag "${sample.tag}"
     ext image: 'nets'
     label 'threaded'
+    label 'gpu'
 
     input:
     tuple val(sample), val(options), path(files, stageAs: 'input?/*'), path(prepared), path(calls), path(models, stageAs: 'models?')
