@@ -63,6 +63,17 @@ def test_a_module_runs_its_script_and_has_a_label_a_stub_versions_and_a_test(mod
     assert (ROOT / "tests/pipeline/modules" / f"{module}.nf.test").exists()
 
 
+def test_every_scattered_process_names_its_image_for_job_arrays():
+    named = re.findall(r"([A-Z_]+): '(\w+)'", (ROOT / "conf/images.config").read_text())
+    scattered = [name for name, text in MODULES.items() if "label 'scattered'" in text]
+    assert dict(named) == {name.upper(): image_of(name) for name in scattered}
+
+
+def test_every_step_that_runs_nets_gets_a_gpu():
+    with_torch = {name for name in MODULES if "torch" in listed(f"containers/{image_of(name)}.txt")}
+    assert with_torch == {name for name, text in MODULES.items() if "label 'gpu'" in text}
+
+
 @pytest.mark.parametrize("analysis", ["run", "regions", "logictrn"])
 def test_every_option_of_an_analysis_reaches_a_step(analysis):
     taken = {
