@@ -11,6 +11,9 @@ from cotf.regions.response import Pooled, holds_across_donors
 from cotf.regions.selection import Selected
 from cotf.statistics import q_values
 
+# No matrix is exact, so part of an active TF's effect leaks to motifs that resemble it: on real
+# DNA, about this share of it times their similarity cubed. That much is added to the error.
+_LEAK = 0.1
 _VALUES_AT_ONCE = 10_000_000
 
 
@@ -37,9 +40,12 @@ def find_drivers(
         weights **= 2
         model = np.outer(weights.sum(axis=0), squares.mean(axis=0))
         error = np.sqrt(np.maximum(model, weights.T @ squares)) + 1e-300
-        p = np.where(holds_across_donors(effect, shifts), 2 * ndtr(-np.abs(effect) / error), 1)
-        parts.append([effect, error, p])
-    effect, error, p = np.concatenate(parts, axis=1)
+        parts.append([effect, error, holds_across_donors(effect, shifts)])
+    effect, error, holds = np.concatenate(parts, axis=1)
+    likeness = library.alike[np.ix_(motifs, selected.active)] * (motifs[:, None] != selected.active)
+    others = np.abs(effect[pd.Index(motifs).get_indexer(selected.active)])
+    error = np.hypot(error, _LEAK * (likeness[:, :, None] ** 3 * others).max(axis=1, initial=0))
+    p = np.where(holds, 2 * ndtr(-np.abs(effect) / error), 1)
     # Each family's best motif was chosen on these data, so every motif counts as a test.
     q = np.minimum(q_values(p) * len(library.motifs) / len(motifs), 1)
     activities = [pd.Series(row, response.groups) for row in effect]
