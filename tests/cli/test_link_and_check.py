@@ -166,6 +166,14 @@ def test_what_is_missing_for_links_is_named(cotf, link, tmp_path, capsys, option
 RUN = ["--genome", "genome.fa", "--gtf", "genes.gtf", "--motifs", "motifs.txt"]
 
 
+def test_check_refuses_a_multiome_with_too_few_peaks_as_run_does(cotf, link, tmp_path, capsys):
+    anndata.read_h5ad("atac.h5ad")[:, -24:].copy().write_h5ad(few := tmp_path / "few.h5ad")
+    given = "--expression", "rna.h5ad", "--atac", few, *RUN, "--outdir", tmp_path / "out"
+    for command in ("check", "run"):
+        assert cotf(command, *given) == 2
+        assert "24 open peaks to use, and the background needs 50" in capsys.readouterr().err
+
+
 def test_a_multiome_folder_is_enough_and_a_named_tf_needs_no_motif(cotf, link, tmp_path):
     (pairs := tmp_path / "named.csv").write_text("tf_a,tf_b\nGENE00001,gene00029\n")
     options = "--pairs", pairs, "--threads", 1, "--link-p", 0.001, "--outdir", tmp_path

@@ -154,9 +154,18 @@ def unpaired(_, atac):
     return {"atac": atac, "links": None}
 
 
+def typed_in_the_atac_only(*_):
+    return {"cell_type": ["type2", "type3"]}
+
+
 @pytest.mark.parametrize(
     ("change", "reason"),
-    [(blurred, "--expression-scale"), (pooled, "only 6 cells"), (unpaired, "shares 0 cells")],
+    [
+        (blurred, "--expression-scale"),
+        (pooled, "only 6 cells"),
+        (unpaired, "shares 0 cells"),
+        (typed_in_the_atac_only, "types by --labels"),
+    ],
 )
 def test_a_run_goes_on_without_the_test_across_cells(inputs, truth, capsys, change, reason):
     data = (anndata.read_h5ad(inputs[name]) for name in ("expression", "atac"))
@@ -203,3 +212,34 @@ def test_objects_in_memory_give_the_pairs_of_the_files(inputs, alone):
     wanted = read(alone[0], "region_pairs").query("called")
     assert pairs_of(results.region_pairs.query("called")) == pairs_of(wanted)
     assert results.network.empty and len(results.key_pairs)
+
+
+def test_a_key_tf_without_rna_gets_that_reason_and_not_its_familys_pair(inputs, truth, tmp_path):
+    active = truth.tf_a[0]
+    motifs = inputs["motifs"].read_text().split(">")
+    counts = next(it for it in motifs if active in it).partition("\n")[2]
+    alike = (f">{tf} {tf}\n{counts}" for tf in ("SILENT", "ABSENT"))
+    (extra := tmp_path / "alike.jaspar").write_text("".join(alike))
+    cells = anndata.read_h5ad(inputs["expression"]).to_df().assign(SILENT=0)
+    given = inputs | {"expression": cells, "extra_motifs": extra}
+    results = package.tl.regions(**given, key_tfs="SILENT,ABSENT")
+    assert {"SILENT", "ABSENT", active} in [set(it.split(",")) for it in results.drivers.family]
+    assert results.key_pairs.empty
+    answers = {it["why"]: it["examples"] for it in results.record["dropped"] if "key" in it["what"]}
+    assert answers == {"not expressed": ["SILENT"], "not in the expression file": ["ABSENT"]}
+
+
+def test_each_condition_has_its_own_row_in_multiqc(inputs):
+    atac = anndata.read_h5ad(inputs["atac"])
+    atac.obs["condition"] = np.random.default_rng(0).choice(["ill", "well"], atac.n_obs)
+    given = {name: inputs[name] for name in ("genome", "motifs", "threads")}
+    results = package.tl.regions(atac, condition="ill", **given)
+    assert list(json.loads((results.folder / "cotf_mqc.json").read_text())["data"]) == ["atac ill"]
+
+
+def test_a_follow_up_of_the_cells_names_what_a_folder_of_regions_lacks(
+    cotf, alone, tmp_path, capsys
+):
+    folders = words(dict.fromkeys(("scanned", "prepared", "calls"), alone[0]))
+    assert cotf("triples", *folders, "--outdir", tmp_path) == 2
+    assert "genes.tsv: does not exist" in capsys.readouterr().err

@@ -52,7 +52,7 @@ def test_degrees_are_those_of_plain_sets(draws):
 
 
 def test_each_called_tf_gets_its_best_called_pair():
-    top = top_pairs(PAIRS, calls_of("ABy", "ABx", "BCx"), [])
+    top = top_pairs(PAIRS, calls_of("ABy", "ABx", "BCx"), None)
     assert sorted(top.tf + ":" + top.tf_a + top.tf_b + ":" + top.targets) == [
         "A:AB:x,y",
         "B:AB:x,y",
@@ -67,7 +67,7 @@ def test_without_p_the_top_pair_is_the_top_score():
 
 def test_without_calls_only_named_tfs_get_a_row():
     uncalled = PAIRS.assign(n_called=0)
-    assert top_pairs(uncalled, calls_of(), []).empty
+    assert top_pairs(uncalled, calls_of(), None).empty
     with journal.keeping() as kept:
         top = top_pairs(uncalled, calls_of(), ["C", "E"])
     assert (top.tf + ":" + top.tf_a + top.tf_b).tolist() == ["C:AC"]
@@ -109,6 +109,6 @@ def test_a_half_site_is_no_tf_and_any_member_of_a_family_is_a_key_tf():
     edges = region_edges(REGION_PAIRS, TARGETS)
     assert sorted(place_tfs(edges, GENES).tf) == ["C", "D"]
     assert list(cooperation_graph(edges, GENES).predecessors("C+CAG")) == ["C"]
-    assert sorted(top_pairs(PAIRS[:0], edges, [], REGION_PAIRS).tf) == ["A", "B", "C"]
+    assert sorted(top_pairs(PAIRS[:0], edges, None, REGION_PAIRS).tf) == ["A", "B", "C"]
     top = top_pairs(PAIRS, edges, ["E"], REGION_PAIRS)
     assert top[["tf", "tf_a", "tf_b", "targets"]].to_numpy().tolist() == [["E", "A", "B", "x"]]

@@ -68,6 +68,7 @@ def export(
 
 
 def _multiqc(found: "Sources") -> dict[str, Any]:
+    from cotf.cli.left_out import facts_of
     from cotf.exports.multiqc import cell_figures, custom_content, region_figures
     from cotf.io.claims import read_record
     from cotf.io.results import read_result
@@ -78,7 +79,8 @@ def _multiqc(found: "Sources") -> dict[str, Any]:
         record = read_record(folder / "region_tests.json") or read_record(folder / "run.json")
         inputs = record.get("inputs", {})
         measured = inputs.get("atac") or inputs.get("expression") or {"file": name}
-        name = measured["file"].partition(".")[0]
+        facts = facts_of("region_tests", [folder])
+        name = " ".join(filter(None, (measured["file"].partition(".")[0], facts.get("condition"))))
     if found.cells:
         calls, prepared, _ = found.cells
         preparation = json.loads((prepared / "prepare.json").read_bytes())

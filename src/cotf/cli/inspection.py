@@ -24,10 +24,18 @@ from cotf.io.gene_sets import read_gene_sets
 from cotf.io.genome import is_quick_to_read, read_sequences
 from cotf.io.key_tfs import match_key_tfs
 from cotf.io.known_pairs import read_known_pairs
+from cotf.io.labels import Labels
 from cotf.io.layers import open_matrices
 from cotf.io.links import read_links
 from cotf.io.motifs import read_motifs
-from cotf.io.multiome import counted_cells, find_peaks, pair_cells, read_starts
+from cotf.io.multiome import (
+    LEAST_CELLS,
+    counted_cells,
+    find_peaks,
+    pair_cells,
+    read_starts,
+    require_background,
+)
 from cotf.io.other import other_settings, read_other
 from cotf.io.pairs import read_paired_tfs, read_pairs
 from cotf.io.perturbation import match_perturbed
@@ -219,9 +227,16 @@ class _Inspection:
 
         A few samples may lack what is asked of cells: their names are their types.
         """
-        with open_matrices(self.given.expression, known, ()) as matrices:
-            n_rows = len(matrices.annotations)
-        if not isinstance(error, UnknownScale) and not 0 < n_rows < MIN_SAMPLES:
+        given, choice = self.given, self.given.preparing
+        with open_matrices(given.expression, known, ()) as matrices:
+            own = Labels(matrices.annotations, given.expression)
+        n_rows, column = len(own.table), choice.cell_type_column or "cell_type"
+        asks_types = choice.cell_types or choice.cell_type_column
+        if asks_types and given.atac and not given.labels and column not in own:
+            # The ATAC may have the types. If not, the test across regions refuses the option.
+            cure = "Add it, or give the cells' types by --labels."
+            error = InputError(f"has no column {column!r} of cell types. {cure}", given.expression)
+        elif not isinstance(error, UnknownScale) and not 0 < n_rows < MIN_SAMPLES:
             raise error
         try:
             self._require_samples(n_rows)
@@ -280,7 +295,7 @@ class _Inspection:
             say("none were given.")
             if counted and expression and not self.left_out:
                 try:
-                    paired = self._paired_cells(expression, counted)
+                    paired = self._paired_cells(expression, counted, peaks)
                 except InputError as error:
                     cure = "" if not given.gtf else f" {_BY_DISTANCE}"
                     say(self._leave_out(InputError(f"{error}{cure}")))
@@ -297,7 +312,7 @@ class _Inspection:
                 say("The numbers below are for all pairs, so the run will have fewer.")
         return links
 
-    def _paired_cells(self, expression: Expression, counted: Path) -> int:
+    def _paired_cells(self, expression: Expression, counted: Path, peaks: pd.DataFrame) -> int:
         """Refuses ATAC that cannot be correlated with the RNA."""
         if not self.given.gtf:
             raise InputError(
@@ -305,7 +320,9 @@ class _Inspection:
             )
         paired = pair_cells(expression.cells, counted_cells(counted), counted)[0]
         with journal.keeping():
-            read_expression(counted, ExpressionFile(), peaks=True)  # the links reuse this read
+            atac = read_expression(counted, ExpressionFile(), peaks=True)  # the links reuse it
+        seen = pd.Index(atac.genes)[atac.detected >= LEAST_CELLS]
+        require_background(peaks["peak"].isin(seen).sum(), counted)
         return len(paired)
 
     @contextmanager

@@ -22,7 +22,8 @@ def network(
 
     found = Sources.of(regions, calls, prepared=prepared)
     with step("network", outdir, settings) as folder:
-        key_tfs, edges = found.key_tfs(settings.key_names), found.edges
+        edges = found.edges
+        key_tfs = found.key_tfs(settings.key_names) if settings.key_names else None
         pairs = read_result(PAIRS, found.cells.calls) if found.cells else PAIRS.empty()
         region_pairs = found.regions.pairs if found.regions else None
         write_table(NETWORK, edges, folder)

@@ -84,9 +84,26 @@ class Sources:
         return join_edges(self.cell_edges, NETWORK.empty() if found is None else found)
 
     def key_tfs(self, names: list[str]) -> list[str]:
-        """Only the test across cells lists all genes, and so can tell a misspelled name."""
+        """The names that can be used. The journal gets the others, each with its reason.
+
+        Only the test across cells lists all genes, and so can tell a misspelled name.
+        """
         if self.cells:
-            return match_key_tfs(names, self.genes)
-        matched = gene_spellings(names, self.genes[self.genes["tf"]])
-        journal.drop("TFs of --key-tfs", "no motif has this name", {*names} - {*matched})
-        return sorted({*matched.values()})
+            named = set(match_key_tfs(names, self.genes))
+        else:
+            matched = gene_spellings(names, self.genes[self.genes["tf"]])
+            journal.drop("TFs of --key-tfs", "no motif has this name", {*names} - {*matched})
+            named = set(matched.values())
+        named &= set(self.genes["gene"][self.genes["tf"]])
+        return sorted(named - self._without_rna(named))
+
+    def _without_rna(self, names: set[str]) -> set[str]:
+        """Those that would get their family's pair although the RNA speaks for another member."""
+        if not self.regions or self.regions.tfs["rna"].isna().all():
+            return set()
+        tfs = self.regions.tfs
+        rna = tfs["rna"][tfs.index.isin(names) & (tfs["named_as"] != tfs.index)]
+        absent, silent = rna.index[rna.isna()], rna.index[rna == 0]
+        journal.drop("TFs of --key-tfs", "not in the expression file", absent)
+        journal.drop("TFs of --key-tfs", "not expressed", silent)
+        return {*absent, *silent}

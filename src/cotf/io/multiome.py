@@ -20,6 +20,7 @@ from cotf.io.peaks import SPAN, parse_peaks, read_all_peaks, read_peaks
 from cotf.settings.expression import MIN_SAMPLES, ExpressionFile, Selection
 
 LEAST_CELLS = 10  # in which a peak or a gene must be seen, as in Signac
+_LEAST_BACKGROUND = 50  # peaks; the regression on their traits has ten terms
 _LEAST_PAIRED = 0.5  # of the cells of the file that has fewer
 _MOST_PAIRED_VALUES = 150_000_000  # of RNA and ATAC together
 
@@ -148,6 +149,16 @@ def pair_cells(rna: list[str], atac: list[str], path: Path) -> tuple[np.ndarray,
             path,
         )
     return shared.index.to_numpy(), theirs.index[pd.Index(theirs).get_indexer(shared)].to_numpy()
+
+
+def require_background(open_peaks: int, path: Path) -> None:
+    """A peak's correlation with a gene is judged against those of other peaks."""
+    if open_peaks < _LEAST_BACKGROUND:
+        raise InputError(
+            f"has {open_peaks} open peaks to use, and the background needs {_LEAST_BACKGROUND}. "
+            "Give more peaks, or --links.",
+            path,
+        )
 
 
 def counted_cells(path: Path) -> list[str]:

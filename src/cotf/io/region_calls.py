@@ -40,9 +40,13 @@ class RegionCalls:
         return self.tested.drop(columns="gene").drop_duplicates("peak", ignore_index=True)
 
     @cached_property
+    def tfs(self) -> pd.DataFrame:
+        return read_result(REGION_TFS, self.folder).set_index("tf")
+
+    @cached_property
     def genes(self) -> pd.DataFrame:
         """The motifs' TFs and the linked genes, with the first four columns of `GENES`."""
-        tfs = read_result(REGION_TFS, self.folder).set_index("tf")
+        tfs = self.tfs
         linked = pd.Index(self.tested["gene"].unique()).drop("", errors="ignore")
         names = tfs.index.union(linked)
         ids = tfs["gene_id"].reindex(names, fill_value="").to_numpy()

@@ -71,7 +71,8 @@ def _parsing(table: Table, folder: Path, columns: Sequence[str]) -> Iterator[dic
         }
     except (FileNotFoundError, pa.ArrowException) as error:
         cure = "Give the folder that cotf wrote it to."
-        raise InputError(f"{error}. {cure}", folder / table.file) from error
+        fault = "does not exist" if isinstance(error, FileNotFoundError) else error
+        raise InputError(f"{fault}. {cure}", folder / table.file) from error
 
 
 def _frame(read: pa.Table | pa.RecordBatch, coded: bool = False) -> pd.DataFrame:

@@ -17,17 +17,16 @@ from scipy.special import ndtri, stdtr
 from threadpoolctl import threadpool_limits
 
 from cotf import journal
-from cotf.errors import InputError
 from cotf.expression.normalise import log_normalise
 from cotf.expression.specificity import specific_columns
-from cotf.io.multiome import LEAST_CELLS, Paired
+from cotf.io.multiome import LEAST_CELLS, Paired, require_background
 from cotf.linking.tails import Tails
 from cotf.settings.linking import LinkSettings
 from cotf.statistics import generator, q_values
 
 LEAST_CORRELATION = 0.05  # as in Signac, for `--method paper`
 MATCHED_PEAKS = 200  # likewise
-_POOL, _LEAST_POOL = 3000, 50
+_POOL = 3000
 _DECOYS = 1000  # for each gene: some twenty times the peaks within its reach
 # A pair's weight halves at this distance, and then falls as its inverse, like chromatin contacts.
 _NEAR = 50_000
@@ -57,9 +56,7 @@ def score_pairs(paired: Paired, pairs: pd.DataFrame, seed: int) -> pd.DataFrame:
     open_in = np.bincount(paired.atac.indices, minlength=len(paired.peaks))
     seen = open_in >= LEAST_CELLS
     journal.drop("peaks", f"open in fewer than {LEAST_CELLS} cells", paired.peaks["peak"][~seen])
-    if seen.sum() < _LEAST_POOL:
-        message = f"has {seen.sum()} open peaks to use, and the background needs {_LEAST_POOL}."
-        raise InputError(f"{message} Give more peaks, or --links.", paired.path)
+    require_background(seen.sum(), paired.path)
     pool = generator(seed, "background").permutation(np.flatnonzero(seen))[:_POOL]
     pairs = pairs[pairs["peak"].isin(paired.peaks["peak"][seen])]
     pairs = pairs.sort_values(["chrom", "position", "gene", "peak"], ignore_index=True)

@@ -36,10 +36,10 @@ def families(pairs: pd.DataFrame) -> list[pd.Series]:
 def top_pairs(
     pairs: pd.DataFrame,
     calls: pd.DataFrame,
-    key_tfs: Collection[str],
+    key_tfs: Collection[str] | None,
     region_pairs: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """The best pair of each key TF, with its targets. With no key TF, of each TF in a call.
+    """The best pair of each key TF, with its targets. Given None, of each TF in a call.
 
     Calls come before candidates. Among either, the pairs of the test across regions come first.
     """
@@ -54,7 +54,7 @@ def top_pairs(
     ranked = ranked.reindex(columns=cells.columns)
     ranked = ranked.sort_values("called", ascending=False, kind="stable")
     named = ranked["called"] & ranked[PAIR].eq(ranked["tf"], axis=0).any(axis=1)
-    wanted = set(key_tfs or ranked["tf"][named])
+    wanted = set(ranked["tf"][named] if key_tfs is None else key_tfs)
     top = ranked[ranked.tf.isin(wanted)].drop_duplicates("tf")
     journal.drop("key TFs", "in no candidate pair", wanted - set(top.tf))
     targets = (
