@@ -35,7 +35,7 @@ class RegionRun:
             made[tables.DRIVERS] = self.drivers()
             made[tables.REGION_TFS] = pd.DataFrame(
                 {"tf": [*TFS, RELATIVE, UNPAIRED], "named_as": [*TFS, TFS[0], UNPAIRED]}
-            ).assign(gene_id=lambda rows: "ENSG0" + rows.index.astype(str))
+            ).assign(gene_id=lambda rows: "ENSG0" + rows.index.astype(str), rna=50.0)
         if self.testable == "pairs":
             made[tables.REGION_PAIRS] = pairs = self.pairs()
             calls = pairs.loc[pairs.called, ["tf_a", "tf_b", "group"]]

@@ -173,7 +173,9 @@ def test_page_says_why_the_cells_were_left_out_and_judges_the_calls(cotf, tmp_pa
     steps = RegionRun(2).write(tmp_path)
     with step("check", steps, Settings()):
         journal.note(cell_test_left_out="There are no counts. Give some.")
-    assert cotf("network", "--regions", steps, "--key-tfs", "COUSIN,=1+1", "--outdir", steps) == 0
+    assert (
+        cotf("network", "--regions", steps, "--key-tfs", "COUSIN,=1+1,NOPE", "--outdir", steps) == 0
+    )
     assert cotf("verdict", steps, "--outdir", steps) == 0
     assert cotf("report", steps, "--outdir", steps) == 0
     text = prose(steps)
@@ -182,6 +184,7 @@ def test_page_says_why_the_cells_were_left_out_and_judges_the_calls(cotf, tmp_pa
     assert "that holds for 1." in text
     assert "COUSIN: $x$ with </script>, called across regions (q = 0.002)." in text
     assert "=1+1: $x$ with =1+1, not called across regions (q = 0.9)." in text
+    assert "NOPE: no motif has this name." in text
 
 
 def test_verdicts_count_the_pairs_that_each_test_carries(demo):

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cotf.cli.left_out import NOT_ASKED
-from cotf.errors import examples
+from cotf.io.key_tfs import unused_key_tfs
 from cotf.io.region_calls import RegionCalls
 from cotf.io.results import read_result
 from cotf.tables.cooperation import PAIRS
@@ -35,7 +35,7 @@ def print_findings(folder: Path) -> None:
         rate = f"{settings['fdr']:g}"
         lines.append(f"Pairs at q < {rate} over both tests together (verdicts.tsv): {shown:,}.")
     if settings.get("key_tfs"):
-        lines += _key_tfs(folder, record["dropped"])
+        lines += _key_tfs(folder, record)
     print()
     for line in lines:
         print(textwrap.fill(line, _WIDTH, subsequent_indent="    ", break_on_hyphens=False))
@@ -84,11 +84,9 @@ def _tally(called: int, tested: int, what: str, no: str = "No") -> str:
     return f"{called:,} of {tested:,} pairs {'is' if called == 1 else 'are'} {what}:"
 
 
-def _key_tfs(folder: Path, dropped: list[dict[str, Any]]) -> Iterator[str]:
+def _key_tfs(folder: Path, record: dict[str, Any]) -> Iterator[str]:
     yield "The best pair of each key TF (key_pairs.tsv):"
     for row in read_result(KEY_PAIRS, folder).itertuples():
         q = "" if pd.isna(row.q) else f", q = {row.q:.2g}"
         yield f"  {row.tf}: {row.tf_a} + {row.tf_b} across {row.test}{q}"
-    for loss in dropped:
-        if loss["step"] == "network":
-            yield f"  {examples(loss['examples'])}: {loss['why']}"
+    yield from (f"  {answer}" for answer in unused_key_tfs(record))

@@ -1,7 +1,8 @@
 """The names given to `--key-tfs`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
+from typing import Any
 
 import pandas as pd
 
@@ -34,3 +35,12 @@ def match_key_tfs(
         journal.drop("TFs of --key-tfs", "weakly expressed; see --min-cells", weak)
         journal.drop("TFs of --key-tfs", "no motif; see --extra-motifs and --pairs", lost - weak)
     return sorted(named)
+
+
+def unused_key_tfs(record: dict[str, Any]) -> Iterator[str]:
+    """From a `run.json`: the names that got no pair, with the reason."""
+    for loss in record["dropped"]:
+        if loss["step"] == "network":
+            more = loss["count"] - len(loss["examples"])
+            names = ", ".join(loss["examples"]) + (f" and {more:,} more" if more else "")
+            yield f"{names}: {loss['why']}"

@@ -3,6 +3,7 @@
 from functools import partial
 
 from cotf.data import PAIR
+from cotf.io.key_tfs import unused_key_tfs
 from cotf.report import figures
 from cotf.report.explorer import MOST_PAIRS
 from cotf.report.page import Block, Listing, Plot, Points, Section, Widget, count
@@ -59,6 +60,7 @@ def _key_pairs(steps: Steps) -> list[Block]:
             how = "called" if row.q < steps.fdr else "not called"
             how += f" across regions (q = {row.q:.2g})"
         told.append(f"{row.tf}: {row.tf_a} with {row.tf_b}, {how}.")
+    told += [f"{answer}." for answer in unused_key_tfs(steps.record)]
     return ["The best pair of each key TF:", Points(told)] if told else ["No key TF is in a pair."]
 
 
