@@ -54,7 +54,7 @@ class Runs:
 
     def _run(self, told: str, inputs: Row, tenth: Cost | None) -> Row:
         results = self.scratch / "results"
-        self.last = cost = cotf("run", **inputs, outdir=results, device="cpu")
+        self.last = cost = cotf("run", **inputs, outdir=results, device="cpu", tests="cells")
         truth = read_result(TRUTH, self.scratch / "inputs")
         calls = compare_with_truth(read_result(NETWORK, results), truth)
         row = {

@@ -99,7 +99,7 @@ def _boost(tfs: np.ndarray, own_bag: bool, job: tuple[np.ndarray, np.ndarray]) -
 
 def _run(inputs: dict[str, object], results: Path) -> tuple[float, str]:
     """The seconds, and the size of the work."""
-    cost = cotf("run", **inputs, outdir=results, device="cpu")
+    cost = cotf("run", **inputs, outdir=results, device="cpu", tests="cells")
     cells, (tfs, targets) = len(read_cells(results / "prepared").counts), _genes(results)
     candidates = read_result(PAIRS, results)["n_genes"].sum() / len(targets)
     size = f"{cells:,} cells, {len(tfs)} TFs, {len(targets)} genes of {candidates:,.0f} candidates"
