@@ -50,7 +50,7 @@ def loop_seconds_a_gene(courses: Courses) -> float:
 
 def main(n_genes: int) -> None:
     command_cost(10)  # compiles the kernels, which happens once for an installation
-    ours, peak = astuple(command_cost(n_genes))
+    ours, peak = astuple(command_cost(n_genes))[:2]
     loop = n_genes * loop_seconds_a_gene(simulate_courses(Design(n_tfs=N_TFS)).courses)
     rows = [
         {

@@ -12,7 +12,7 @@ from scipy.linalg import cho_factor, cho_solve
 from cotf.parallel import in_threads
 
 JITTER = 1e-8  # of each column's sum of squares, so that collinear columns do no harm
-_VALUES_IN_BLOCK = 3_000_000  # 24 MB, which the allocator reuses without asking the system
+_VALUES_IN_BLOCK = 2_000_000  # 16 MB, which the allocator reuses without asking the system
 _MOST_COMPONENTS = 30  # more groups than that differ mostly by noise
 # Of the mean variance. Without it, a contrast would lean on components that hardly vary, such as
 # the difference of two replicates, where the least error in its pattern outweighs the signal.

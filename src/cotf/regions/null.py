@@ -100,7 +100,7 @@ def fit_null(regions: Regions, sites: pd.DataFrame, n_motifs: int, levels: np.nd
     residuals = Regression(additive, gram[:n_additive, :n_additive]).residuals(levels)
     components = Components.of(residuals, n_additive)
     shared = chain([levels - levels.mean(axis=0)], _shared_curve(index), _own_bends(levels, index))
-    outcomes = np.stack([components.whiten(it) for it in shared], axis=1)
+    outcomes = np.stack([components.whiten(it).astype(np.float32) for it in shared], axis=1)
     size = span / np.sqrt(components.variances.mean())
     singles = centred(effects[n_covariates:])
     return Null(columns, gram, n_additive, size, components, outcomes, singles, present)

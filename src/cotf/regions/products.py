@@ -83,9 +83,9 @@ class Products:
         self.between = cache(lambda term: values.T @ values[:, [term]].toarray()[:, 0])
         self.gram = steadied(null.gram)
         self.overlap = products_with(null.columns, by_region).T
-        self.squares = values.power(2).sum(axis=0)
-        self._scaling = np.where(null.present >= _LEAST_WEIGHT, null.present, 0).astype(float)
-        self._singles = null.present @ null.components.whiten(null.singles)
+        self.squares = np.array([it @ it for it in np.split(values.data, values.indptr[1:-1])])
+        self._scaling = np.where(null.present >= _LEAST_WEIGHT, null.present, 0)
+        self._singles = combined(null.present, null.components.whiten(null.singles))
         flat, shape = null.outcomes.reshape(len(null.outcomes), -1), null.outcomes.shape[1:]
 
         def products(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -98,10 +98,10 @@ class Products:
         of_curve = products_with(flat, by_region).T, products_with(null.columns, flat)
         both = zip(of_curve, *in_threads(products, self._scaling.T), strict=True)
         self._scores, self._fitted = map(np.hstack, both)
-        mixed = self._scaling.T @ np.einsum("rjk,rk->rj", null.outcomes, self._singles)
-        scaled = self._scaling * np.linalg.norm(self._singles, axis=1, keepdims=True)
+        mixed = products_with(self._scaling, np.einsum("rjk,rk->rj", null.outcomes, self._singles))
+        scaled = gram_of(self._scaling * np.linalg.norm(self._singles, axis=1, keepdims=True))
         own = np.einsum("ikjk->ij", gram_of(flat).reshape(*shape, *shape))
-        self._cross = steadied(np.block([[own, mixed.T], [mixed, scaled.T @ scaled]]))
+        self._cross = steadied(np.block([[own, mixed.T], [mixed, scaled]]))
 
     def residualised(self, spread: float) -> Residualised:
         """With the coefficients h and c drawn from a normal distribution of this `spread`."""
@@ -128,7 +128,7 @@ class Products:
         """(regions, components)."""
         curve, scaling = np.split(state.mixture, [self.null.outcomes.shape[1]])
         mixed = np.einsum("rjk,j->rk", self.null.outcomes, curve)
-        return state.less_null(mixed + (self._scaling @ scaling)[:, None] * self._singles)
+        return state.less_null(mixed + combined(self._scaling, scaling)[:, None] * self._singles)
 
 
 def _traced(values: np.ndarray) -> np.ndarray:

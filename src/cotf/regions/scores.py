@@ -24,7 +24,7 @@ CURVE_SPREADS = (0.02, 0.06, 0.2, 1.0)
 _MOST_CONDITIONED = 60  # terms; the weaker ones move the others little
 _MOST_AT_START = 12  # the search backwards costs their number squared
 _RECHECKED = 0.2  # the p below which a term gets the sandwich variance, which can only raise it
-_VALUES_AT_ONCE = 10_000_000
+_VALUES_AT_ONCE = 6_000_000
 # No fitted curve is exact, and what it misses grows with the product of the two single effects.
 # For the two strongest TFs, the joint term's error gains this share of a single effect. Without
 # it, groups with floors of their own gave three false calls in a study.

@@ -13,7 +13,7 @@ from cotf.regions.scores import Scores, score_terms
 from cotf.regions.selection import SAME_PROFILE, Selected
 from cotf.regions.sequence import best_of_overlapping
 from cotf.regions.study import NotTestable, Study
-from cotf.regions.terms import Terms, find_couples, pair_terms
+from cotf.regions.terms import LEAST_WEIGHT, Terms, find_couples, pair_terms
 from cotf.regions.words import word_terms
 
 
@@ -22,7 +22,7 @@ class Search:
     """Motifs are numbered by their place in `Selected.paired`."""
 
     sites: pd.DataFrame  # with their `weight`, and whether they are of the `leading` motif
-    couples: pd.DataFrame
+    couples: pd.DataFrame  # of two strong sites that do not overlap
     null: Null
     terms: Terms
     scores: Scores
@@ -43,6 +43,7 @@ def search_pairs(study: Study, library: Library, selected: Selected, threads: in
     groups = null.components.contrasts(np.eye(levels.shape[1]))
     couples = find_couples(sites)
     terms = pair_terms(regions, sites, couples, n_paired, residuals @ groups.T)
+    couples = _listed(sites, couples)
     if not (n_pairs := len(terms.about.drop_duplicates(["a", "b"]))):
         raise NotTestable("No two motifs share enough regions to test a pair. Give more regions.")
     active = matrices[: selected.n_active], singles[: selected.n_active]
@@ -50,6 +51,11 @@ def search_pairs(study: Study, library: Library, selected: Selected, threads: in
     changes = (it - levels for it in study.response.without_each_donor())
     values = sparse.csc_array(regions.members @ terms.values) if study.of_genes else terms.values
     return Search(sites, couples, null, terms, score_terms(null, values, terms.about, changes))
+
+
+def _listed(sites: pd.DataFrame, couples: pd.DataFrame) -> pd.DataFrame:
+    strong = sites["weight"].to_numpy() >= LEAST_WEIGHT
+    return couples[strong[couples["a"]] & strong[couples["b"]] & (couples["gap"] >= 0)]
 
 
 def _by_family(sites: pd.DataFrame, leader: np.ndarray, singles: np.ndarray) -> pd.DataFrame:

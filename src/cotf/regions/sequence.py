@@ -97,7 +97,9 @@ class Regions:
             places = matches["sequence"].to_numpy(), matches["motif"].to_numpy()
             scores = np.maximum(matches["score"].to_numpy(), 1e-3)
             blocks.append(best_of(*places, scores, (last - first, len(matrices))))
-        best = sparse.vstack(blocks, format="csr").tocsc()
+        best = sparse.vstack(blocks, format="csr")
+        blocks.clear()  # so that no more than two copies are held at once
+        best = best.tocsc()
         for start, end in pairwise(best.indptr):
             best.data[start:end] = _grade(best.data[start:end])
         return sparse.csc_array(self.members.astype(np.float32).tocsc() @ best)

@@ -87,7 +87,7 @@ class Study:
         """The linked genes' RNA and their (genes, peaks), if that can check a result of ATAC."""
         if self.of_genes or not self.rna or len({*self.rna.groups} & {*self.response.groups}) < 2:
             return None
-        seen = np.isin(self.rna.features, self.links["gene"].unique()) & self.rna.means.any(axis=0)
+        seen = pd.Index(self.rna.features).isin(self.links["gene"]) & self.rna.means.any(axis=0)
         if seen.sum() < LEAST_REGIONS / 4:  # it fits a tenth as many columns as the null
             return None
         rna = self.rna.only(np.flatnonzero(seen))

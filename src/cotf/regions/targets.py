@@ -25,7 +25,8 @@ def find_targets(
     levels = centred(study.response.levels)
     levels -= levels.mean(axis=0)
     regions_of, n_motifs = (study.regions.members > 0).T.tocsr(), len(search.null.singles)
-    couples = _listed(search.sites, search.couples, n_motifs)
+    a, b = (search.sites[["motif", "peak"]].iloc[search.couples[it]].to_numpy().T for it in "ab")
+    couples = search.couples.assign(pair=a[0] * n_motifs + b[0], peak=a[1])
     places, shape = (couples["pair"], couples["peak"]), (n_motifs**2, regions_of.shape[0])
     held = sparse.csr_array((np.ones(len(couples), bool), places), shape) @ regions_of
     number = pairs[["a", "b"]].min(axis=1) * n_motifs + pairs[["a", "b"]].max(axis=1)
@@ -46,14 +47,6 @@ def find_targets(
         responses.append(means.assign(**names, group=study.response.groups))
     tables = {TARGETS: targets, PAIR_RESPONSES: responses} if targets else {}
     return counts.astype(int), {it: pd.concat(tables[it], ignore_index=True) for it in tables}
-
-
-def _listed(sites: pd.DataFrame, couples: pd.DataFrame, n_motifs: int) -> pd.DataFrame:
-    """The couples of two strong sites that do not overlap, with their pair's number and peak."""
-    weight, motif, peak = (sites[name].to_numpy() for name in ("weight", "motif", "peak"))
-    strong = np.minimum(weight[couples["a"]], weight[couples["b"]]) >= LEAST_WEIGHT
-    kept = couples[strong & (couples["gap"] >= 0)]
-    return kept.assign(pair=motif[kept["a"]] * n_motifs + motif[kept["b"]], peak=peak[kept["a"]])
 
 
 def _target_sites(

@@ -66,7 +66,8 @@ def find_couples(sites: pd.DataFrame) -> pd.DataFrame:
     swapped = motif[left] > motif[right]
     a, b = np.where(swapped, right, left), np.where(swapped, left, right)
     gap = (start[right] - end[left]).astype(np.int16)
-    return pd.DataFrame({"a": a, "b": b, "gap": gap, "weight": weight[a] * weight[b]}, copy=False)
+    product = (weight[a] * weight[b]).astype(np.float32)  # there are tens of millions
+    return pd.DataFrame({"a": a, "b": b, "gap": gap, "weight": product}, copy=False)
 
 
 def of_leaders(sites: pd.DataFrame, couples: pd.DataFrame) -> np.ndarray:
@@ -101,7 +102,8 @@ def pair_terms(
     joint = total.minimum(1)
     reach = NEAR / regions.lengths
     by_chance = 2 * reach * (1 + reach * np.expm1(-1 / reach))  # for sites placed at random
-    nearness = np.exp(-apart["gap"].to_numpy() / NEAR) - by_chance[apart["peak"]]
+    nearness = np.exp(apart["gap"].to_numpy(np.float32) / -NEAR)
+    nearness -= by_chance.astype(np.float32)[apart["peak"]]
     near = _summed(apart, apart["weight"] * nearness, shape).multiply(total.power(-1).minimum(1))
     near = _apart_from(near, joint)
     together = joint + near @ sparse.diags_array(np.sqrt(_squares(joint) / _squares(near)))
@@ -127,12 +129,14 @@ def pair_terms(
     for name, (terms, tested, tries) in contrasts.items():
         values.append(sparse.csc_array(terms)[:, np.flatnonzero(tested)])
         rows.append(about[tested].assign(contrast=name, tries=tries / _SHARES[name]))
-    return Terms(sparse.hstack(values, format="csc"), pd.concat(rows, ignore_index=True))
+    return Terms(
+        sparse.hstack(values, format="csc", dtype=float), pd.concat(rows, ignore_index=True)
+    )
 
 
 def _summed(couples: pd.DataFrame, values: pd.Series, shape: tuple[int, int]) -> sparse.csc_array:
     places = couples["peak"].to_numpy(), couples["pair"].to_numpy()
-    return sparse.csc_array((values.to_numpy(), places), shape)
+    return sparse.csc_array((values.to_numpy(np.float32), places), shape)
 
 
 def _best_spacings(close: pd.DataFrame, joint: sparse.sparray, residuals: np.ndarray) -> np.ndarray:

@@ -41,10 +41,10 @@ def surroundings(regions: Regions, sites: pd.DataFrame) -> np.ndarray:
     """(sites, bases): the cores of one motif's sites with `FLANK` either side, on its strand."""
     names = ("start", "end", "reverse", "peak")
     start, end, reverse, peak = (sites[name].to_numpy()[:, None] for name in names)
-    steps = np.arange(-FLANK, (end - start).max() + FLANK)
-    places = np.where(reverse, end - 1 - steps, start + steps)
+    places = np.arange(-FLANK, (end - start).max() + FLANK) * np.where(reverse, -1, 1)
+    places += np.where(reverse, end - 1, start)
     starts = regions.dna.starts
-    bases = regions.dna.bases[places.clip(starts[peak] - 1, starts[peak + 1] - 1)]
+    bases = regions.dna.bases[places.clip(starts[peak] - 1, starts[peak + 1] - 1, out=places)]
     return np.where(reverse & (bases != OTHER), T - bases, bases)
 
 
@@ -148,11 +148,12 @@ def _own_preferences(
     """Each base's effect in and beside the core, and a curve of their sum. None for few sites."""
     near = around[:, FLANK - _OWN_FLANK : _OWN_FLANK - FLANK]
     letters = (near[:, :, None] == np.arange(OTHER)).reshape(len(around), -1)
-    additive = np.column_stack([np.ones(len(around)), grade, letters]) * weight[:, None]
+    additive = np.hstack([np.c_[np.ones(len(around)), grade], letters], dtype=np.float32)
+    additive *= weight[:, None]
     if len(additive) < 3 * additive.shape[1]:
         return None
     affinity = response - Regression(additive).residuals(response)
-    return Regression(np.column_stack([additive, affinity**2, affinity**3]))
+    return Regression(np.hstack([additive, np.c_[affinity**2, affinity**3]], dtype=np.float32))
 
 
 def _best_words(
@@ -164,9 +165,9 @@ def _best_words(
     for length in _LENGTHS:
         offsets, shape = np.r_[-length - _GAPS, width + _GAPS], (OTHER + 1,) * length
         letters = [around[:, FLANK + offsets + at] for at in range(length)]
-        codes[length] = np.ravel_multi_index(letters, shape)
-        places = (codes[length] + np.prod(shape) * np.arange(len(offsets))).ravel()
-        pointers = np.arange(0, len(places) + 1, len(offsets))
+        codes[length] = np.ravel_multi_index(letters, shape).astype(np.int16)
+        places = (codes[length] + np.prod(shape) * np.arange(len(offsets))).astype(np.int32).ravel()
+        pointers = np.arange(0, len(places) + 1, len(offsets), np.int32)
         size = np.prod(shape) * len(offsets), len(around)
         held = sparse.csc_array((weight.repeat(len(offsets)), places, pointers), size)
         z = np.abs(held @ along).max(axis=1) / np.sqrt(held @ weight + 1e-9)
