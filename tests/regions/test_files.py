@@ -160,3 +160,36 @@ def test_the_glucocorticoid_receptor_drives_the_response_to_dexamethasone(
     first = pd.read_table(tmp_path / "drivers.tsv").iloc[0]
     assert (first["group"], first["called"]) == (3, True)
     assert "NR3C1" in first["family"].split(",")
+
+
+def paired_rna(obs, types):
+    """`Twin` is expressed in B alone. Genes go by versioned ids, which the annotation names."""
+    values = np.full((len(obs), 32), 5.0)
+    values[:, 1] = np.where(types == "B", 5, 0)
+    return AnnData(values, obs, pd.DataFrame(index=[f"ENSG{it:011}.2" for it in range(32)]))
+
+
+def test_each_files_own_cluster_numbers_are_not_matched_and_ids_are(run, files, tmp_path):
+    atac = files[1].copy()
+    types = atac.obs.pop("cell_type")
+    atac.obs["leiden"] = types.cat.codes.astype(str)
+    rna = paired_rna(pd.DataFrame({"leiden": (3 - types.cat.codes).astype(str)}), types)
+    line = 'chr1\tx\tgene\t{0}00\t{0}90\t.\t+\t.\tgene_id "ENSG{1:011}.7"; gene_name "{2}";\n'
+    (gtf := tmp_path / "genes.gtf").write_text(
+        line.format(1, 0, "TF00") + line.format(11, 1, "TWIN")
+    )
+    drivers = pd.read_table(run("--gtf", gtf, atac=atac, expression=rna) / "drivers.tsv")
+    assert drivers.query("tf == 'ENSG00000000001.2'")["rna_correlation"].min() > 0.9
+
+
+def test_twenty_donors_in_ten_conditions_are_all_replicated_and_an_empty_group_is_dropped(
+    run, files
+):
+    atac = files[1].copy()
+    donor = np.arange(N_CELLS) % 20
+    atac.obs = pd.DataFrame(
+        {"condition": donor % 10, "donor": [f"d{it:02}" for it in donor]}, atac.obs_names
+    )
+    atac.X = sparse.diags(1.0 * (donor % 10 != 9)) @ atac.X
+    facts = record(run(atac=atac))["facts"]
+    assert (facts["groups"], facts["donors"]) == (list("012345678"), 10)

@@ -102,4 +102,5 @@ def test_drivers_agree_with_a_regression_on_the_true_sites():
     drivers = analyse(study, study.pooled(levels))["drivers"]
     drivers = drivers.query("group == 'B'").set_index("tf").loc[TFS]
     assert drivers["effect"].to_numpy() == pytest.approx(fit.params[1:], abs=0.06)
-    assert drivers["effect_error"].to_numpy() == pytest.approx(fit.bse[1:], rel=0.25)
+    # The error also allows for what leaks from similar motifs, so it may be somewhat larger.
+    assert (drivers["effect_error"] / fit.bse[1:]).between(0.95, 1.5).all()

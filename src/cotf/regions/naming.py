@@ -37,9 +37,10 @@ class Library:
             lambda it: tuple(sorted(set(it)))
         )
         levels = pd.DataFrame()
-        if rna:
-            shares = 1e6 * rna.means / rna.means.sum(axis=1, keepdims=True)
-            logs = np.log2(1 + shares) if rna.means.min() >= 0 else rna.means
+        if rna and rna.groups:
+            shares = np.maximum(rna.means, 0)
+            shares *= 1e6 / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
+            logs = np.log2(1 + shares) if not rna.is_signed else rna.means
             levels = pd.DataFrame(logs.T, rna.features, rna.groups).loc[
                 sorted(set(spelling.values()))
             ]

@@ -29,9 +29,7 @@ class Assay:
 def pool(assay: Assay) -> Pooled:
     cells = assay.cells.reset_index(drop=True)
     cells = _large_groups(cells[(cells["group"] != "") & (cells["donor"] != "")])
-    cells = _replicated_groups(
-        cells.assign(donor=pd.factorize(cells["donor"], sort=True)[0] % _MOST_DONORS)
-    )
+    cells = _replicated_groups(cells.assign(donor=_donor_sets(cells)))
     (donor, donors), (group, groups) = (
         pd.factorize(cells[it], sort=True) for it in ("donor", "group")
     )
@@ -46,7 +44,11 @@ def pool(assay: Assay) -> Pooled:
         sums[summed.coords] += summed.data
     sums = sums.astype(np.float32).reshape(*shape, len(assay.features))
     sizes = members.sum(axis=1).reshape(shape)
-    return Pooled(sums, sizes, groups.tolist(), assay.features, assay.ids)
+    filled = sums.any(axis=(0, 2))
+    journal.drop("groups", "only zeros", groups[~filled])
+    return Pooled(
+        sums[:, filled], sizes[:, filled], groups[filled].tolist(), assay.features, assay.ids
+    )
 
 
 def _large_groups(cells: pd.DataFrame) -> pd.DataFrame:
@@ -56,6 +58,14 @@ def _large_groups(cells: pd.DataFrame) -> pd.DataFrame:
     surplus = sizes.drop(small).index[MOST_GROUPS:]
     journal.drop("groups", f"not among the {MOST_GROUPS} largest", surplus)
     return cells[~cells["group"].isin([*small, *surplus])]
+
+
+def _donor_sets(cells: pd.DataFrame) -> pd.Series:
+    """Dealt in the order of the groups, so that a small group's donors are in different sets."""
+    members = cells[["group", "donor"]].drop_duplicates()
+    members["size"] = members.groupby("group")["donor"].transform("size")
+    donors = members.sort_values(["size", "group", "donor"])["donor"].drop_duplicates()
+    return cells["donor"].map(pd.Series(np.arange(len(donors)) % _MOST_DONORS, donors))
 
 
 def _replicated_groups(cells: pd.DataFrame) -> pd.DataFrame:

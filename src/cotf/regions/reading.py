@@ -75,7 +75,7 @@ def read_measured(
             lead.cells["group"] = group
             clusters = None if few else lead.cells["group"].rename_axis("cell").reset_index()
             journal.note(grouped_by="samples" if few else "clusters")
-        for assay in assays.values():
+        for assay in [*assays.values()][1:]:
             _group_like(assay.cells, lead.cells)
         pooled = {kind: pool(assay) for kind, assay in assays.items()}
     first = _asked_for(choice, lead.cells, next(iter(files.values()))[0])
@@ -113,7 +113,12 @@ def _label_cells(
         for rows in cells.values() if holders else ():
             _borrow(rows, holders[0], name)
 
-    add("type", choice.cell_type_column, ("cell_type", *_CLUSTER_COLUMNS), "--cell-type-column")
+    add("type", choice.cell_type_column, ("cell_type",), "--cell-type-column")
+    lead = next(iter(cells.values()))
+    if "type" not in lead:
+        add("cluster", None, _CLUSTER_COLUMNS, "--cell-type-column")
+        if "cluster" in lead:  # the other file's own clusters have the same numbers, by accident
+            lead["type"] = lead["cluster"]
     asked = choice.condition_column or (choice.condition and "condition")
     add("condition", asked, ("condition",), "--condition-column")
     for kind, rows in cells.items():
@@ -159,11 +164,14 @@ def _choose_groups(rows: pd.DataFrame, choice: Selection, path: Path) -> None:
 
 
 def _group_like(rows: pd.DataFrame, lead: pd.DataFrame) -> None:
-    """Spell the groups as the leading assay does. A few rows without labels are groups."""
+    """Paired cells without types get the lead's groups, and the rest its spelling of theirs."""
+    own = rows.pop("group") if "group" in rows and "type" not in rows else None
     _borrow(rows, lead, "group")
     if "group" not in rows:
-        rows["group"] = rows.index if len(rows) <= MOST_GROUPS else "all"
+        unlabelled = rows.index if len(rows) <= MOST_GROUPS else "all"
+        rows["group"] = unlabelled if own is None else own
     spelling = match_names(set(rows["group"]), set(lead["group"]))
+    journal.drop("groups of the RNA", "not among the ATAC's", {*rows["group"]} - {*spelling, ""})
     rows["group"] = [spelling.get(group, group) for group in rows["group"]]
 
 
@@ -206,8 +214,8 @@ def _assay(
                 values = with_values(values, np.expm1(base * values.data))
             yield rows, values @ merged
 
-    by_id = {gene: symbols[gene] for gene in features if gene in symbols}
-    aliases = {symbol: gene for gene, symbol in by_id.items()} | symbols
+    named_by_id = match_names(features, symbols)
+    aliases = symbols | {symbols[gene_id]: gene for gene, gene_id in named_by_id.items()}
     return Assay(blocks, features, cells, aliases | dict(zip(ids, features, strict=True)))
 
 

@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 # Of the median positive value. Below that, a log would mostly magnify counting noise.
 _PSEUDOCOUNT = 0.5
 _CLIPPED = 0.95  # quantile, so that a few globins do not set a group's depth
+_SIGNED = 0.1  # of the largest value; correcting counts for a background leaves less than that
 _DONOR_P = 0.05  # one-sided. The regions carry the evidence; the donors need only agree with it
 _MOST_T = 3.0  # two donors would need 6.3, which counting noise alone denies to half of true calls
 
@@ -35,6 +36,11 @@ class Pooled:
         return self.sums.sum(axis=0, dtype=float) / self.sizes.sum(axis=0)[:, None]
 
     @cached_property
+    def is_signed(self) -> bool:
+        """Whether the values are centred logs or the like. A few slightly below 0 are read as 0."""
+        return bool(self.means.min() < -_SIGNED * self.means.max())
+
+    @cached_property
     def levels(self) -> np.ndarray:
         """(features, groups): log2 of the share of each group's depth, plus a pseudocount.
 
@@ -50,7 +56,7 @@ class Pooled:
             yield self._levels((sums - own) / (sizes - size)[:, None])
 
     def _levels(self, means: np.ndarray) -> np.ndarray:
-        if self.means.min() < 0:
+        if self.is_signed:
             return np.ascontiguousarray(means.T)
         return np.log2(np.ascontiguousarray(_by_depth(means).T) + self._pseudocount)
 

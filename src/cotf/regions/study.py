@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from cotf import journal
+from cotf.errors import examples
 from cotf.io.names import match_names
 from cotf.regions.response import Pooled
 from cotf.regions.sequence import Regions
@@ -44,6 +45,15 @@ class Study:
         spelling = match_names(set(links["gene"]), rna.features, rna.ids) if rna else {}
         links = links.assign(gene=links["gene"].map(lambda gene: spelling.get(gene, gene)))
         varies = np.ptp(measured.means, axis=0) > 0
+        if np.ptp(measured.levels, axis=1).max() < 1e-6:
+            raise NotTestable(
+                "The groups do not differ. Give two or more cell types or conditions."
+            )
+        if not atac and not spelling:
+            raise NotTestable(
+                f"The expression has no linked gene ({examples(links['gene'].unique(), 3)}); "
+                f"it has {examples(measured.features, 3)}. Give --gtf, which pairs ids and symbols."
+            )
         names = np.array(measured.features, object)
         if atac:
             journal.drop(what, "the same in every group", names[~varies])

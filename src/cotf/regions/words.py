@@ -167,7 +167,7 @@ def _best_words(
         letters = [around[:, FLANK + offsets + at] for at in range(length)]
         codes[length] = np.ravel_multi_index(letters, shape).astype(np.int16)
         places = (codes[length] + np.prod(shape) * np.arange(len(offsets))).astype(np.int32).ravel()
-        pointers = np.arange(0, len(places) + 1, len(offsets), np.int32)
+        pointers = np.arange(0, len(places) + 1, len(offsets), dtype=np.int32)
         size = np.prod(shape) * len(offsets), len(around)
         held = sparse.csc_array((weight.repeat(len(offsets)), places, pointers), size)
         z = np.abs(held @ along).max(axis=1) / np.sqrt(held @ weight + 1e-9)
