@@ -171,7 +171,7 @@ def paired_rna(obs, types):
 
 def test_each_files_own_cluster_numbers_are_not_matched_and_ids_are(run, files, tmp_path):
     atac = files[1].copy()
-    types = atac.obs.pop("cell_type")
+    types = atac.obs.pop("cell_type").astype("category")
     atac.obs["leiden"] = types.cat.codes.astype(str)
     rna = paired_rna(pd.DataFrame({"leiden": (3 - types.cat.codes).astype(str)}), types)
     line = 'chr1\tx\tgene\t{0}00\t{0}90\t.\t+\t.\tgene_id "ENSG{1:011}.7"; gene_name "{2}";\n'

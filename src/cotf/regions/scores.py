@@ -18,8 +18,8 @@ from cotf.regions.null import Null
 from cotf.regions.products import Products, Residualised
 from cotf.regions.response import holds_across_donors
 
-# How far the groups' curves may differ; the likeliest value is taken. Under the least, a pair as
-# large as its single effects can be told from a curve even where only those two TFs act.
+# How far the groups' curves may differ; the likeliest value is taken. The least leaves room for
+# a pair as large as its single effects where few TFs act, and the most is all but no shrinkage.
 CURVE_SPREADS = (0.02, 0.06, 0.2, 1.0)
 _MOST_CONDITIONED = 60  # terms; the weaker ones move the others little
 _MOST_AT_START = 12  # the search backwards costs their number squared
