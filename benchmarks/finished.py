@@ -96,7 +96,6 @@ class Finished:
             filled(LINKS, peaks.assign(gene=np.repeat(self.targets, self.peaks_per_gene))),
             filled(MOTIFS, pd.DataFrame({"motif": names, "tf": names})),
             filled(SITES, pd.DataFrame(sites).assign(chrom="chr1", strand="+")),
-            np.zeros((len(peaks), 4, 4)),
         )
 
     def _prepare(self, folder):

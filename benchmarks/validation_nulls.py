@@ -121,7 +121,7 @@ def random_peaks(
     table = pd.DataFrame({"gene": [*genes, *tfs], "gene_id": "", "specific": False})
     table = table.assign(tf=table.index >= n_genes, target=table.index < n_genes)
     table["mean_count"] = random.lognormal(size=len(table))
-    scan = Scan(peaks, links, motifs, pd.DataFrame(sites), np.zeros(0))
+    scan = Scan(peaks, links, motifs, pd.DataFrame(sites))
     return LinkedPeaks(scan, table), table, openness
 
 

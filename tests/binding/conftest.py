@@ -26,7 +26,6 @@ def scan_of():
                 {"dimer": bool}
             ),
             sites.astype({"start": int, "end": int}),
-            np.full((len(peaks), 4, 4), 31),
         )
 
     return build

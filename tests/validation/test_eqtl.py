@@ -44,7 +44,7 @@ def mapped(found, ids=("", ""), symbols=None):
     motifs = pd.DataFrame({"motif": list("ABC"), "tf": list("ABC")})
     genes = pd.DataFrame({"gene": list("ABCGH"), "gene_id": ["", "", "", *ids]})
     genes = genes.assign(tf=genes.index < 3, target=genes.index >= 3)
-    peaks = LinkedPeaks(Scan(PEAKS, links, motifs, sites.assign(end=sites.start + 10), None), genes)
+    peaks = LinkedPeaks(Scan(PEAKS, links, motifs, sites.assign(end=sites.start + 10)), genes)
     called = pd.DataFrame({"gene": ["G"], "tf_a": "A", "tf_b": "B"})
     return map_hits(found, name_egenes(found, peaks, genes, symbols or {}), peaks, called)
 

@@ -28,7 +28,7 @@ def scan_peaks(
     peaks = peaks.sort_values("peak", ignore_index=True)  # so that the sites come out in order
     dna = encode(peaks["sequence"].tolist())
     neighbours = count_neighbours(*dna)
-    bases, dinucleotides = neighbours[:, :OTHER].sum(axis=2), neighbours[:, :OTHER, :OTHER]
+    bases = neighbours[:, :OTHER].sum(axis=2)
     pooled = np.maximum(bases.sum(axis=0), 1)
     background = pooled / pooled.sum()
     matrices = [motif.counts for motif in motifs]
@@ -37,16 +37,15 @@ def scan_peaks(
     peaks = peaks.assign(
         length=length,
         gc=(bases[:, C] + bases[:, G]) / length,
-        cpg=dinucleotides[:, C, G] / length,
+        cpg=neighbours[:, C, G] / length,
         region="" if transcripts is None else label_regions(peaks, transcripts),
     )
     links = links[links["peak"].isin(peaks["peak"])]
     journal.note(peaks=len(peaks), links=len(links), linked_genes=links["gene"].nunique())
     journal.note(motifs=len(motifs), sites=len(matches), background=background)
     sites = _on_genome(matches, peaks, motifs)
-    order = peaks.sort_values([*PEAKS.order, "peak"]).index
-    peaks = peaks.loc[order].reset_index(drop=True)
-    return Scan(peaks, links, motif_table, sites, dinucleotides[order])
+    peaks = peaks.sort_values([*PEAKS.order, "peak"], ignore_index=True)
+    return Scan(peaks, links, motif_table, sites)
 
 
 def label_regions(peaks: pd.DataFrame, transcripts: pd.DataFrame) -> np.ndarray:

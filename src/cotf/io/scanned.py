@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from cotf.errors import InputError
@@ -23,13 +22,12 @@ _CODED, _PLAIN = ("peak", "motif"), ("start", "end")
 
 @dataclass(frozen=True)
 class Scan:
-    """Four tables with the columns that `tables.binding` declares, and the peaks' make-up."""
+    """Four tables with the columns that `tables.binding` declares."""
 
     peaks: pd.DataFrame  # in the table's order
     links: pd.DataFrame
     motifs: pd.DataFrame
     sites: pd.DataFrame  # in the table's order
-    dinucleotides: np.ndarray  # (peaks, first base, second base), counts
 
 
 def check_sites_fit(n_bases: int, n_motifs: int, p: float) -> None:
@@ -49,7 +47,7 @@ def write_scan(scan: Scan, folder: Path) -> None:
     write_blocks(SITES, [sites], folder)
     coded = {name: pd.Categorical(sites[name]) for name in _CODED}
     arrays = {name: sites[name].to_numpy() for name in _PLAIN}
-    arrays |= {name: coded[name].codes for name in _CODED} | {"dinucleotides": scan.dinucleotides}
+    arrays |= {name: coded[name].codes for name in _CODED}
     labels = {name: coded[name].categories.tolist() for name in _CODED}
     write_arrays(folder / ARRAYS_FILE, *_KIND, arrays, **labels)
 
@@ -69,7 +67,6 @@ def read_scan(folder: Path, genes: pd.DataFrame) -> Scan:
         links.drop_duplicates(["peak", "gene"]),
         motifs.drop_duplicates(["motif", "tf"]),
         pd.DataFrame(sites | {name: arrays[name] for name in _PLAIN}, copy=False),
-        arrays["dinucleotides"],
     )
 
 
