@@ -88,6 +88,13 @@ def test_cells_without_labels_are_clustered(run, files):
     assert (tf_a, tf_b, types[clusters == group].mode()[0]) == ("TF00", "TF04", "B")
 
 
+def test_unpaired_files_of_one_sample_may_differ_in_size(run, files):
+    atac = files[1].copy()
+    atac.obs["orig.ident"] = "SeuratProject"
+    rna = pd.DataFrame(5.0, GROUPS, [*TFS, *(f"G{it}" for it in range(30))])
+    assert best(run(atac=atac, expression=rna)) == ("TF00", "TF04", "B")
+
+
 def test_paired_rna_lends_its_labels_and_names_the_tf_of_a_family(run, files):
     bare = files[1].copy()
     obs = pd.DataFrame({"cell_type": bare.obs.pop("cell_type")})

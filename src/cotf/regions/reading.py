@@ -128,7 +128,7 @@ def _label_cells(
         if used:
             rows["donor"] = donors
     with_donors = [rows for rows in cells.values() if "donor" in rows]
-    if not with_donors:
+    if choice.batch_column and not with_donors:
         next(iter(known.values())).batches(choice.batch_column, types)  # refuses a missing column
     for kind, rows in cells.items():
         for holder in with_donors[:1]:
