@@ -95,6 +95,16 @@ def test_unpaired_files_of_one_sample_may_differ_in_size(run, files):
     assert best(run(atac=atac, expression=rna)) == ("TF00", "TF04", "B")
 
 
+def test_empty_droplets_form_no_cluster(run, files):
+    cells = files[1].X.toarray()
+    soup = np.random.default_rng(0).poisson(
+        10 * cells.sum(axis=0) / cells.sum(), (1000, cells.shape[1])
+    )
+    folder = run(atac=AnnData(np.vstack([cells, soup]), var=files[1].var))
+    clusters = pd.read_table(folder / "clusters.tsv").dropna()
+    assert sorted(clusters["cell"]) == list(range(N_CELLS))
+
+
 def test_paired_rna_lends_its_labels_and_names_the_tf_of_a_family(run, files):
     bare = files[1].copy()
     obs = pd.DataFrame({"cell_type": bare.obs.pop("cell_type")})

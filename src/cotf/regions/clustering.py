@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from cotf import journal
+from cotf.io.cells import empty_droplets
 from cotf.io.counts import with_values
 from cotf.regions.pooling import Assay
 from cotf.statistics import generator, within_groups
@@ -27,7 +29,11 @@ def cluster_cells(assay: Assay, seed: int) -> np.ndarray:
     for rows, values in assay.blocks():
         hashes[rows], depth[rows] = np.round(values @ key, 6) % 1, abs(values).sum(axis=1)
         totals += abs(values).sum(axis=0)
-    usable = np.flatnonzero((depth > 0) & (assay.cells["donor"] != "").to_numpy())
+    donors = assay.cells["donor"].to_numpy(str)
+    usable = np.flatnonzero((depth > 0) & (donors != ""))
+    empty = empty_droplets(depth[usable], donors[usable], np.zeros(len(usable), bool))
+    journal.drop("barcodes", "empty droplets", assay.cells.index[usable[empty]])
+    usable = usable[~empty]
     usable = usable[np.argsort(hashes[usable], kind="stable")]  # so that row order changes nothing
     columns = np.lexsort((key, -totals))[: min(_FEATURES, np.count_nonzero(totals))]
     names = np.full(len(depth), "", object)
@@ -56,7 +62,7 @@ def cluster_cells(assay: Assay, seed: int) -> np.ndarray:
         usable
     ]
     points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
-    points = within_groups(points, assay.cells["donor"].to_numpy(str)[usable])
+    points = within_groups(points, donors[usable])
     log_depth = np.log(depth[usable]) - np.log(depth[usable]).mean()
     bound = _FOLLOWS_DEPTH * np.linalg.norm(log_depth) * np.linalg.norm(points, axis=0)
     points *= np.abs(log_depth @ points) <= bound + 1e-9
