@@ -105,6 +105,14 @@ def test_empty_droplets_form_no_cluster(run, files):
     assert sorted(clusters["cell"]) == list(range(N_CELLS))
 
 
+def test_shuffled_labels_give_no_driver(run, files):
+    atac = files[1].copy()
+    atac.obs["cell_type"] = np.random.default_rng(0).permutation(atac.obs["cell_type"])
+    folder = run(atac=atac)
+    assert pd.read_table(folder / "drivers.tsv").empty
+    assert "no more than random sets" in record(folder)["facts"]["not_tested"]
+
+
 def test_paired_rna_lends_its_labels_and_names_the_tf_of_a_family(run, files):
     bare = files[1].copy()
     obs = pd.DataFrame({"cell_type": bare.obs.pop("cell_type")})

@@ -42,9 +42,9 @@ def find_drivers(
         error = np.sqrt(np.maximum(model, weights.T @ squares)) + 1e-300
         parts.append([effect, error, holds_across_donors(effect, shifts)])
     effect, error, holds = np.concatenate(parts, axis=1)
-    likeness = library.alike[np.ix_(motifs, np.array(selected.active, int))] * (
-        motifs[:, None] != selected.active
-    )
+    # An active motif gets a leak only from the stronger ones.
+    is_source = (column[:, None] < 0) | (np.arange(len(selected.active)) < column[:, None])
+    likeness = library.alike[motifs][:, selected.active] * is_source
     others = np.abs(effect[pd.Index(motifs).get_indexer(selected.active)])
     error = np.hypot(error, _LEAK * (likeness[:, :, None] ** 3 * others).max(axis=1, initial=0))
     p = np.where(holds, 2 * ndtr(-np.abs(effect) / error), 1)

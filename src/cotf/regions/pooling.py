@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from cotf import journal
+from cotf.regions.chance import RandomSets
 from cotf.regions.response import Pooled
 
 MOST_GROUPS = 100  # each brings two columns to the null, and more tell the motifs no better apart
@@ -39,16 +40,17 @@ def pool(assay: Assay) -> Pooled:
         (np.ones(len(cells)), places), (shape[0] * shape[1], len(assay.cells))
     )
     sums = np.zeros((members.shape[0], len(assay.features)))
+    sets = RandomSets(assay.cells.index, cells.index, group, len(assay.features))
     for rows, values in assay.blocks():
+        sets.add(rows, values)
         summed = (members[:, rows].tocsr() @ values).tocoo()
         sums[summed.coords] += summed.data
     sums = sums.astype(np.float32).reshape(*shape, len(assay.features))
     sizes = members.sum(axis=1).reshape(shape)
     filled = sums.any(axis=(0, 2))
     journal.drop("groups", "only zeros", groups[~filled])
-    return Pooled(
-        sums[:, filled], sizes[:, filled], groups[filled].tolist(), assay.features, assay.ids
-    )
+    kept = sums[:, filled], sizes[:, filled], groups[filled].tolist()
+    return Pooled(*kept, assay.features, assay.ids, sets.p())
 
 
 def _large_groups(cells: pd.DataFrame) -> pd.DataFrame:

@@ -25,6 +25,7 @@ class Pooled:
     groups: list[str]
     features: list[str]
     ids: dict[str, str] = field(default_factory=dict)  # the gene of each id
+    chance: float = 0.0  # that random sets of the rows would differ as much as the groups
 
     def only(self, features: np.ndarray) -> Self:
         names = [self.features[at] for at in features]

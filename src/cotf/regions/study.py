@@ -14,6 +14,7 @@ from cotf.regions.sequence import Regions
 
 # With fewer, the null's columns outnumber the regions that hold any one pair.
 LEAST_REGIONS = 1000
+_MOST_CHANCE = 0.02  # so this share of meaningless labellings is tested all the same
 
 
 class NotTestable(Exception):
@@ -71,6 +72,11 @@ class Study:
             raise NotTestable(
                 f"Too few regions: the test across regions needs {LEAST_REGIONS:,}, and there are "
                 f"{len(tested):,} {what}. Give all of the genome's peaks or links."
+            )
+        if measured.chance > _MOST_CHANCE:
+            raise NotTestable(
+                "The groups differ no more than random sets of these cells do "
+                f"(p = {measured.chance:.2g}). Check the cells' labels, or give more cells."
             )
         response = measured.only(pd.Index(names).get_indexer(tested))
         linked = None if atac else _linked(links, response.features, len(peaks))
