@@ -58,7 +58,7 @@ def test_a_chromosome_without_chains_is_not_called_deleted(tmp_path):
 @pytest.mark.parametrize(
     ("span", "chains", "message"),
     [
-        (("NC_000001.11", 100, 200), CHAINS, "has the chromosomes chr1, and the links have NC_"),
+        (("scaffold_1", 100, 200), CHAINS, "has the chromosomes chr1, and the links have scaf"),
         (("chr1", 990, 1100), CHAINS, "starts from another assembly"),
         (("chr1", 100, 200), CHAINS.replace("90\n", ""), "line 2: the blocks"),
         (("chr1", 100, 200), "chr1\t5\t9\n", "line 1: is no line of a chain"),

@@ -12,6 +12,7 @@ from cotf.data import Samples
 from cotf.io.folder import step
 from cotf.io.prepared import write_samples
 from cotf.report.page import Plot
+from cotf.report.steps import Steps
 from cotf.report.validation import sections
 from cotf.settings.expression import PrepareSettings
 
@@ -34,5 +35,5 @@ def test_cells_of_every_type_are_placed_among_their_own(tmp_path):
     assert list(cells.cell_type) == list(about.cell_type[cells.cell])
     _, nearest = KDTree(cells[["x", "y"]]).query(cells[["x", "y"]], k=[2])
     assert list(cells.cell_type[nearest[:, 0]]) == list(cells.cell_type)
-    (section,) = sections({"umap": tmp_path}, {"facts": {"umap": {}}})
+    (section,) = sections(Steps({"facts": {"umap": {}}}, {"umap": tmp_path}))
     assert [">NK<" in block.svg for block in section.blocks if isinstance(block, Plot)] == [True]
