@@ -4,6 +4,7 @@ python -m benchmarks.regions_speed FOLDER
 """
 
 import sys
+import time
 from pathlib import Path
 
 import h5py
@@ -14,7 +15,9 @@ from scipy import sparse
 
 from benchmarks.commands import cotf
 from benchmarks.markdown import print_table
+from benchmarks.pipeline import nextflow
 from benchmarks.region_studies import DATA, MOTIFS, draw_site, pick_drivers
+from cotf import tl
 
 LENGTH, N_TYPES, PEAKS_A_CELL = 500, 12, 0.025
 SIZES = [(200_000, 50_000), (20_000, 50_000), (200_000, 5_000)]
@@ -74,10 +77,15 @@ def rows(folder):
             "atac": own / "atac.h5ad",
             "genome": own / "peaks.fa",
         }
-    for name, files in studies.items():
-        cost = cotf("regions", outdir=folder / "results", **files)
+    for name, given in studies.items():
+        cost = cotf("regions", outdir=folder / "results", **given)
         yield {"data": name, "seconds": f"{cost.seconds:.0f}", "GB": f"{cost.gigabytes:.1f}"}
+    start = time.perf_counter()
+    tl.regions(**files)
+    yield {"data": "blood, from Python", "seconds": f"{time.perf_counter() - start:.0f}", "GB": ""}
+    seconds = nextflow(folder, files | {"analysis": "regions", "outdir": folder / "pipeline"})
+    yield {"data": "blood, through Nextflow", "seconds": f"{seconds:.0f}", "GB": ""}
 
 
 if __name__ == "__main__":
-    print_table(rows(Path(sys.argv[1])))
+    print_table(rows(Path(sys.argv[1]).resolve()))
