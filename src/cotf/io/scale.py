@@ -20,7 +20,7 @@ CURE = (
     "Give raw counts, or say what the values are with --expression-scale: counts (fractional "
     "ones), linear (TPM and the like), or log, log2 or log10 (of 1 + the level)."
 )
-_LOG_OF_BASE = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
+LOG_OF_BASE = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
 _LARGEST_LOG = 30  # log2 of a billion
 _ROWS_INSPECTED = 200
 _STEPS_INSPECTED = 12  # of a row's smallest values, which rounding harms least
@@ -133,7 +133,7 @@ def undo_ratios(values: csr_array) -> csr_array:
 
 
 def _possible_transforms(largest: float) -> list[str]:
-    return ["linear", *(_LOG_OF_BASE if largest <= _LARGEST_LOG else ())]
+    return ["linear", *(LOG_OF_BASE if largest <= _LARGEST_LOG else ())]
 
 
 def _stepped_transform(sample: csr_array, largest: float) -> str | None:
@@ -167,7 +167,7 @@ def _rows(values: csr_array) -> list[np.ndarray]:
 def _linear(values: csr_array, transform: str) -> csr_array:
     linear = with_values(values, values.data.astype(np.float64))
     if transform != "linear":
-        linear.data = np.expm1(linear.data * _LOG_OF_BASE[transform])
+        linear.data = np.expm1(linear.data * LOG_OF_BASE[transform])
     return linear
 
 

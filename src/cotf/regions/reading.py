@@ -19,13 +19,13 @@ from cotf.io.layer_choice import choose_layer
 from cotf.io.layers import Layer, Matrices, open_matrices
 from cotf.io.names import match_names
 from cotf.io.outs import matrix_file
+from cotf.io.scale import LOG_OF_BASE
 from cotf.regions.clustering import cluster_cells
 from cotf.regions.pooling import MOST_GROUPS, Assay, pool
 from cotf.regions.response import Pooled
 from cotf.settings.expression import ExpressionFile, Selection
 
 _CLUSTER_COLUMNS = ("cluster", "clusters", "leiden", "louvain", "seurat_clusters")
-_LOG_OF_BASE = {"log": 1.0, "log2": np.log(2), "log10": np.log(10)}
 _VALUES_IN_BLOCK = 40_000_000  # zeros included
 
 
@@ -210,7 +210,7 @@ def _assay(
         for start in range(0, len(names), step):
             rows = slice(start, min(start + step, len(names)))
             values = _finite(layer.read(rows.start, rows.stop), layer, names[rows], path)
-            if base := _LOG_OF_BASE.get(choice.expression_scale):
+            if base := LOG_OF_BASE.get(choice.expression_scale):
                 values = with_values(values, np.expm1(base * values.data))
             yield rows, values @ merged
 
